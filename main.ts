@@ -14,12 +14,17 @@ import { createAdmin } from "./admin/web/admin.ts";
 import { mountsFor } from "./admin/web/mounts.ts";
 import { WebServer } from "./admin/web/server.ts";
 import { createBrowser } from "./automation/browser/browser.ts";
+import { createCalendar } from "./automation/calendar/calendar.ts";
 import { createDesktop } from "./automation/desktop/desktop.ts";
+import { documentOpener } from "./automation/documents/documents.ts";
 import { createFence } from "./automation/files/fence.ts";
 import { pathProbes } from "./automation/files/probes.ts";
 import { fileOpener, fileTools } from "./automation/files/tools.ts";
 import { folderOpener } from "./automation/files/watching.ts";
+import { createMail } from "./automation/mail/mail.ts";
 import { createMcp } from "./automation/mcp/mcp.ts";
+import { createSpeech } from "./automation/media/speech.ts";
+import { accountGuards } from "./automation/net/accounts.ts";
 import { createGuard } from "./automation/net/guard.ts";
 import { networkProbes } from "./automation/net/probes.ts";
 import { createSearch } from "./automation/search/search.ts";
@@ -35,6 +40,7 @@ import { Halt } from "./brain/run/halt.ts";
 import { Audit } from "./core/audit.ts";
 import { TERMINAL, WEB } from "./core/channel.ts";
 import { type Clock, systemClock } from "./core/clock.ts";
+import { Connectors } from "./core/connectors.ts";
 import { openStore } from "./core/database.ts";
 import { Due } from "./core/due.ts";
 import { openHome, refuseHalfRestored } from "./core/home.ts";
@@ -48,6 +54,7 @@ import type { Chore } from "./jobs/chores/chore.ts";
 import { Chores } from "./jobs/chores/chores.ts";
 import { listChores } from "./jobs/chores/list.ts";
 import { createScheduling } from "./jobs/jobs.ts";
+import { createSystemAgents } from "./jobs/system/system-agents.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 /** How long a send or an action that is under way may hold up a stop. */
@@ -94,7 +101,8 @@ async function assemble(
   const web = new WebServer({ settings: () => config().admin, clock, log });
   const allowPrivate = () => config().web.allowPrivate;
   const deny = () => config().web.deny;
-  const guard = createGuard({ allowPrivate, deny, own: () => web.whereabouts(), clock });
+  const network = { allowPrivate, deny, own: () => web.whereabouts(), clock };
+  const guard = createGuard(network);
 
   const lock = mode === "store" ? undefined : lockHome(home);
   onClose(() => lock?.release());
@@ -102,9 +110,12 @@ async function assemble(
   onClose(() => store.close());
   const audit = new Audit(store, clock);
   const due = new Due(store, clock, log);
-  const files = { home, userHome: env.HOME ?? homedir(), clock, rules: () => config().files };
+  const document = documentOpener({ clock, log, env });
+  const userHome = env.HOME ?? homedir();
+  const files = { home, userHome, clock, document, rules: () => config().files };
   const open = {
-    page: pageOpener({ guard, clock, log }),
+    document,
+    page: pageOpener({ guard, clock, log, ...{ document } }),
     file: fileOpener(files),
     folder: folderOpener(files),
   };
@@ -128,30 +139,61 @@ async function assemble(
     budget,
     models,
     embedder: embedderFor(),
+    ...{ speech: createSpeech({ home, clock, log, env, config, resolve }), meter },
     open,
     tools,
   });
   brain.install(createSearch(brain.services, { guard, env, config, resolve }));
-  brain.install(createShell(brain.services, { userHome: files.userHome, env, guard, settings }));
-  const fence = createFence(home, files.userHome, files.rules);
+  brain.install(createShell(brain.services, { userHome, env, guard, settings }));
+  const fence = createFence(home, userHome, files.rules);
   const browser = createBrowser(brain.services, {
     ...{ guard, env, resolve, settings: () => config().browser },
     fence,
   });
   brain.install(browser.feature);
-  const desktop = createDesktop(brain.services, { userHome: files.userHome, env, mask, settings });
+  const desktop = createDesktop(brain.services, { userHome, env, mask, settings });
   brain.install(desktop);
   brain.install(createSequences(brain.services, { browser, desktop: desktop.lease, fence }));
   const mcp = createMcp(brain.services, { guard, env, secrets, settings });
   onClose(mcp.stop);
   const scheduling = createScheduling(brain, () => config().admin.publicUrl ?? web.url());
   for (const feature of scheduling.features) brain.install(feature);
+  const connectors = new Connectors({ store, audit, secrets });
+  brain.people.on("removed", ({ id }) =>
+    connectors.of(id).forEach((its) => void connectors.remove(its)),
+  );
+  const guardFor = accountGuards({
+    ...network,
+    connectors,
+    config,
+    owners: () => brain.people.owners(),
+  });
+  const { mailboxes, ...mail } = createMail(brain.services, {
+    connectors,
+    guardFor,
+    resolve,
+    config,
+    fence,
+    mask,
+  });
+  brain.install(mail.feature);
+  const { calendars, ...calendar } = createCalendar(brain.services, {
+    connectors,
+    guardFor,
+    resolve,
+  });
+  brain.install(calendar.feature);
+  const accounts = { connectors, mailboxes, calendars };
+  const agents = createSystemAgents(brain, { ...accounts, scheduling, models, budget });
+  brain.install(agents.feature);
   const chat = createWeb({ history: brain.webLog, folder: join(home.root, "uploads"), clock, log });
   const admin = createAdmin({
     chat,
     handedTo: browser.handedTo,
     brain,
     scheduling,
+    agents,
+    ...accounts,
     web,
     mcp,
     ...{ settings, secrets, env, models, checkChannel },

@@ -5,6 +5,8 @@
 
 import { restoreTables } from "./admin/backup/aftermath.ts";
 import { signInTables } from "./admin/web/sign-ins.ts";
+import { calendarTables } from "./automation/calendar/tables.ts";
+import { mailTables } from "./automation/mail/tables.ts";
 import { scriptTables } from "./automation/shell/scripts.ts";
 import { ledgerTables } from "./brain/budget/ledger.ts";
 import { limitTables } from "./brain/budget/limits.ts";
@@ -33,13 +35,16 @@ import { heldMailTables } from "./brain/trust/held-mail.ts";
 import { pairingTables } from "./brain/trust/pairing.ts";
 import { peopleTables } from "./brain/trust/people.ts";
 import { strangerTables } from "./brain/trust/strangers.ts";
+import { voiceTables } from "./brain/voice/tables.ts";
 import { auditTables } from "./core/audit.ts";
+import { connectorTables } from "./core/connectors.ts";
 import type { Migration } from "./core/database.ts";
 import { dueTables } from "./core/due.ts";
 import { pinTables } from "./core/mcp/pins.ts";
 import { choreTables } from "./jobs/chores/outcomes.ts";
 import { jobTables } from "./jobs/scheduler/jobs.ts";
 import { occurrenceTables } from "./jobs/scheduler/occurrences.ts";
+import { systemAgentTables } from "./jobs/system/tables.ts";
 import { folderTables } from "./jobs/triggers/folders.ts";
 import { lookTables } from "./jobs/triggers/looks.ts";
 import { repeatTables } from "./jobs/triggers/repeats.ts";
@@ -102,4 +107,5 @@ export const MIGRATIONS: readonly Migration[] = [
     choreTables,
     restoreTables,
   ],
+  [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables],
 ];

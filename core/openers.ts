@@ -1,4 +1,5 @@
 /** The contract by which a feature reads a page or a file, behind the same guards as the tools. */
+import type { ReadDocument } from "./document.ts";
 import type { Outside } from "./label.ts";
 import type { RunContext } from "./person.ts";
 import type { Action, Failure } from "./tool.ts";
@@ -66,6 +67,7 @@ export interface FoundFile {
 }
 
 export interface Openers {
+  document: ReadDocument;
   /** The path may end in a pattern such as `*.pdf`. Throws a `Problem` that says why not. */
   folder(path: string, reader: Pick<RunContext, "person" | "abilities">): Folder;
   page(address: string, signal: AbortSignal): PageOpening | Failure;

@@ -16,7 +16,7 @@ export interface Person {
 /**
  * What a tool or command needs of whoever uses it. `shared` is reading the household's memory,
  * `schedule` is making a job and `jobs` seeing or changing one, `task` is had by background runs
- * alone, and `host` is this machine beyond the workspace.
+ * alone, `accounts` is one's own mail and calendars, and `host` is this machine beyond the workspace.
  */
 export type Ability =
   | "talk"
@@ -29,6 +29,7 @@ export type Ability =
   | "jobs"
   | "task"
   | "message"
+  | "accounts"
   | "host"
   | "shell"
   | "mcp"
@@ -50,11 +51,23 @@ export const ABILITIES: Readonly<Record<Role, readonly Ability[]>> = {
     "schedule",
     "jobs",
     "message",
+    "accounts",
     "host",
     ...ALLOWABLE,
     "manage",
   ],
-  member: ["talk", "search", "web", "files", "memory", "shared", "schedule", "jobs", "message"],
+  member: [
+    "talk",
+    "search",
+    "web",
+    "files",
+    "memory",
+    "shared",
+    "schedule",
+    "jobs",
+    "message",
+    "accounts",
+  ],
   guest: ["talk", "search"],
 };
 

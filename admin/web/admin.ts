@@ -4,6 +4,8 @@ import type { ChangingModels } from "../../brain/models/models.ts";
 import { BLANK } from "../../brain/outbox/outbox.ts";
 import type { CheckChannel } from "../../core/channel-check.ts";
 import type { Command } from "../../core/command.ts";
+import type { Calendars, Mailboxes } from "../../core/connector.ts";
+import type { Connectors } from "../../core/connectors.ts";
 import type { PageHandedTo } from "../../core/handed-page.ts";
 import type { McpServers } from "../../core/mcp/servers.ts";
 import { Problem } from "../../core/problem.ts";
@@ -12,12 +14,17 @@ import type { Settings } from "../../core/settings.ts";
 import type { WebChat } from "../../core/web-chat.ts";
 import { count, span } from "../../core/words.ts";
 import type { Scheduling } from "../../jobs/jobs.ts";
+import type { SystemAgents } from "../../jobs/system/system-agents.ts";
 import type { Mount, WebServer } from "./server.ts";
 import { LINK_LIFE, SIGN_IN, SignIns } from "./sign-ins.ts";
 
 export interface AdminParts {
   readonly brain: Brain;
   readonly scheduling: Scheduling;
+  readonly agents: SystemAgents;
+  readonly connectors: Connectors;
+  readonly mailboxes: Mailboxes;
+  readonly calendars: Calendars;
   readonly web: WebServer;
   readonly chat: WebChat;
   readonly mcp: McpServers;

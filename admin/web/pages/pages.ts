@@ -2,7 +2,9 @@
 import type { AdminParts } from "../admin.ts";
 import type { Page } from "../page.ts";
 import type { SignIns } from "../sign-ins.ts";
+import { accountsPage } from "./accounts.ts";
 import { activityPage } from "./activity.ts";
+import { agentsPage } from "./agents.ts";
 import { browserPage } from "./browser.ts";
 import { chatPage } from "./chat/page.ts";
 import { homePage } from "./home.ts";
@@ -22,6 +24,8 @@ export function pagesFor(given: AdminParts & { signIns: SignIns; signal: AbortSi
     activityPage(parts),
     memoryPage(parts),
     jobsPage(parts),
+    agentsPage(parts),
+    accountsPage(parts),
     peoplePage(parts),
     mcpPage(parts),
     settingsPage(parts),

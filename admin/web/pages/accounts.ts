@@ -1,0 +1,5 @@
+import type { Page } from "../page.ts";
+
+export function accountsPage(_parts: object): Page {
+  return { path: "/accounts", title: "Accounts", view: () => "" };
+}

@@ -1,0 +1,25 @@
+/** The contract by which a file's bytes become text, wherever the file came from. */
+
+export interface Sheaf {
+  /** Someone else's word. What the file is, is told from its bytes. */
+  readonly name: string;
+  readonly bytes: Buffer;
+  /** Its media type with any charset, as its sender gave it. */
+  readonly type?: string;
+}
+
+export type Reading =
+  /** `what` is code's own few words for it, such as "A PDF of 3 pages". `text` is outside content. */
+  | { readonly kind: "text"; readonly what: string; readonly text: string }
+  /** `text` is what OCR found in it, for a model that can't see. */
+  | { readonly kind: "image"; readonly type: string; readonly text?: string }
+  /** Reeve's own sentences on the cause and the remedy, which quote nothing from the file. */
+  | { readonly kind: "refused"; readonly why: string }
+  /** Of no kind that holds text. */
+  | { readonly kind: "other" };
+
+/** Never throws. `timezone` is the reader's, for times in a calendar file. */
+export type ReadDocument = (
+  file: Sheaf,
+  reader: { readonly timezone: string; readonly signal: AbortSignal },
+) => Promise<Reading>;
