@@ -65,6 +65,8 @@ export interface Proposal {
   readonly onScreen?: boolean;
   /** Shown with the card, such as a screenshot. `state` has to cover whatever matters in them. */
   readonly files?: readonly Upload[];
+  /** The card offers Edit, which asks this. The answer goes to the tool, and a new card follows. */
+  readonly edit?: Omit<Question, "amends">;
 }
 
 /** A task in a browser or on the desktop. Its grant ends with the run, or sooner. */
@@ -77,6 +79,8 @@ export interface Errand {
 
 export interface Action extends Proposal {
   perform(): Promise<Result | Question>;
+  /** After an attempt that was cut off: its result, if it can be seen to have taken effect. */
+  lookUp?(): Promise<Success | undefined>;
 }
 
 /** Touches only the database, so it is stored with its result and is never in doubt after a crash. */

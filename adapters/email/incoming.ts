@@ -2,12 +2,11 @@
 import type { IncomingMessage } from "../../core/channel.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Outside } from "../../core/label.ts";
-import { correspondentsIn } from "../../core/mail/address.ts";
-import { MailHeaders } from "../../core/mail/headers.ts";
+import { whyAutomated } from "../../core/mail/automated.ts";
+import { correspondentsIn, MailHeaders } from "../../core/mail/headers.ts";
 import { type Mail, readMail } from "../../core/mail/mime.ts";
 import { shorten } from "../../core/words.ts";
 import { attachmentOf } from "./attachments.ts";
-import { whyAutomated } from "./automated.ts";
 import { ownWords } from "./own-words.ts";
 import { FORWARD_PREFIX, REPLY_PREFIX } from "./phrases.ts";
 import { type Checker, type Proof, prove } from "./proof.ts";

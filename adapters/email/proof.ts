@@ -3,8 +3,8 @@
  * that: whoever gets a signed mail can send it on to Reeve unchanged, or with headers added.
  */
 import type { Clock } from "../../core/clock.ts";
-import { correspondentsIn, domainOf, normalizeAddress } from "../../core/mail/address.ts";
-import { type MailHeaders, withoutComments } from "../../core/mail/headers.ts";
+import { domainOf, normalizeAddress } from "../../core/mail/address.ts";
+import { correspondentsIn, type MailHeaders, withoutComments } from "../../core/mail/headers.ts";
 import { verdictOf } from "./auth-results.ts";
 import { type LookUp, type Signature, signaturesFor, verify } from "./dkim.ts";
 

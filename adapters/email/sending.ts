@@ -31,7 +31,7 @@ export async function send(
   const note = shorten(written.replace(/\s+/g, " ").trim(), MAX_NOTE_LENGTH);
   const draft = {
     from: { name: "Reeve", address },
-    to,
+    to: [to],
     subject: envelope ? `Re: ${envelope.subject.replace(/^(?:re: *)+/i, "")}` : subjectOf(part),
     messageId: messageIdFor(place, key, domainOf(address)),
     references: envelope?.references ?? [],

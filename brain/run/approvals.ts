@@ -23,6 +23,7 @@ export const QUESTION = "question";
 
 const ONCE = { id: "once", label: "Allow once", outcome: "Allowed once" };
 const DENY = { id: "deny", label: "Deny", outcome: "Denied" };
+const EDIT = { id: "edit", label: "Edit", outcome: "Not done yet, to be edited" };
 const RETRY = { id: "once", label: "Retry", outcome: "Tried again" };
 const LEAVE = { id: "deny", label: "Leave it", outcome: "Left as it is" };
 const ASKED_PRIVATELY = "I need an answer before I go on, so I've sent a direct message.";
@@ -37,6 +38,7 @@ interface Waiting {
   readonly options?: readonly string[];
   readonly amends?: boolean;
   readonly errand?: Errand;
+  readonly edit?: Question;
 }
 
 export class Approvals {
@@ -71,12 +73,17 @@ export class Approvals {
     const { person } = run.context;
     const approver = people.approverOf(person.id);
     const scope = approval.grantable ? approval.action.scope : undefined;
+    // An approver says yes or no, and puts no words into their ward's mouth.
+    const edit = approver ? undefined : approval.action.edit;
+    const errand = call.inDoubt ? undefined : approval.action.errand;
     const card = {
       ...(approver ? { people: [approver.id] } : reach.cardPlace(run.context, run.answers)),
       markdown: approvalCard(call, approval, approver && person),
-      choices: call.inDoubt ? [RETRY, LEAVE] : [ONCE, ...hourChoice(scope), DENY],
+      choices: call.inDoubt
+        ? [RETRY, LEAVE]
+        : [ONCE, ...hourChoice(scope), ...(edit ? [EDIT] : []), DENY],
       files: approval.action.files,
-      data: { step: call.id, scope, errand: call.inDoubt ? undefined : approval.action.errand },
+      data: { step: call.id, scope, errand, edit },
     };
     const asked =
       approver &&
@@ -153,6 +160,10 @@ export class Approvals {
       const run = call && runs.get(call.run);
       if (!call || !run) return;
       if (ending.state === "cancelled") return replies.cancel(run);
+      if (ending.state === "answered" && ending.choice === EDIT.id && waiting.edit) {
+        const undecided = { ...call, acts: false, approved: false };
+        return this.question(run, undecided, { ...waiting.edit, amends: true });
+      }
       if (ending.state === "outdated") steps.update(call, { state: "planned" });
       else settle(call, waiting, ending);
       runs.wake(run.id);

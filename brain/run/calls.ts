@@ -102,6 +102,7 @@ export class Calls {
     const acts = verdict.outcome === "ask" || (effect !== "read" && effect !== "fetch");
     const call = { ...step, effect, digest, acts, target: action.target, reason: verdict.reason };
 
+    if (call.inDoubt && (await this.#foundDone(shift, call, prepared))) return;
     // A yes is kept through a halt.
     if (verdict.reason === HALTED && step.state !== "planned") return approvals.putOff(run);
     if (verdict.outcome === "refuse")
@@ -156,6 +157,16 @@ export class Calls {
       })
       .catch((error: unknown) => this.#broke(step, error));
     return "target" in action ? { tool, action } : action;
+  }
+
+  /** Nobody need be asked about an outcome that can be looked up. True also if the run was stopped. */
+  async #foundDone({ run, signal }: Shift, call: CallStep, { tool, action }: Prepared) {
+    const result = "perform" in action && (await action.lookUp?.().catch(() => undefined));
+    if (signal.aborted || !result) return signal.aborted;
+    this.#audited(run, call, "found done", () =>
+      this.#finish(call, result, { deeds: tool.deeds, inDoubt: false }),
+    );
+    return true;
   }
 
   /** A no holds for the rest of the run, even against a grant that is made after it. */

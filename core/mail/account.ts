@@ -1,4 +1,5 @@
 /** A mail account: its two servers, and how to sign in to them. */
+import { isIP } from "node:net";
 import { z } from "zod";
 import { ChannelError } from "../channel.ts";
 import { type Clock, MINUTE, SECOND } from "../clock.ts";
@@ -32,7 +33,17 @@ export class Account {
     readonly settings: Omit<EmailConfig, "authServer">,
     private readonly resolve: (reference: string) => string,
     readonly clock: Clock,
+    /** For a host that isn't from the config: returns the address that was checked, or throws. */
+    private readonly check?: (host: string, port: number) => Promise<string>,
   ) {}
+
+  /** Where to connect, and the name that its certificate must have. Fails with a `ChannelError`. */
+  async endpoint({ host, port }: Pick<Server, "host" | "port">) {
+    const address = await this.check?.(host, port).catch((error: unknown) => {
+      throw new ChannelError("unreachable", `Can't reach ${host}. ${messageOf(error)}`);
+    });
+    return { host: address ?? host, port, servername: isIP(host) ? undefined : host };
+  }
 
   /** Undefined if the server has no credential. Fails with a `ChannelError`. */
   async login(server: Server, signal: AbortSignal): Promise<Login | undefined> {
@@ -70,7 +81,8 @@ export class Account {
       client_id: oauth.clientId,
       ...(oauth.clientSecret && { client_secret: this.resolve(oauth.clientSecret) }),
     });
-    const { host } = new URL(oauth.tokenUrl);
+    const { host, hostname, port } = new URL(oauth.tokenUrl);
+    await this.endpoint({ host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 443) });
     const { status, answer } = await strictlyWithin(
       this.clock,
       TOKEN_TIMEOUT,

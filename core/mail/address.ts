@@ -1,15 +1,8 @@
 import { domainToASCII } from "node:url";
-import { parseAddressHeader } from "mailparser";
 
 const MAX_LENGTH = 254;
 /** A quoted local part can hold anything, a second address included, so none is accepted. */
 const PLAIN_ADDRESS = /^([^\s\p{C}@<>()[\]\\,;:"]+)@([\p{L}\p{M}\p{N}._-]+)$/u;
-
-export interface Correspondent {
-  readonly address: string;
-  /** May be empty. */
-  readonly name: string;
-}
 
 /** One spelling for each address. Undefined for anything but a single plain one. */
 export function normalizeAddress(written: string): string | undefined {
@@ -22,13 +15,4 @@ export function normalizeAddress(written: string): string | undefined {
 
 export function domainOf(address: string): string {
   return address.slice(address.lastIndexOf("@") + 1);
-}
-
-/** Those named in the values of an address header, apart from any without a usable address. */
-export function correspondentsIn(values: string[]): Correspondent[] {
-  const { value } = parseAddressHeader(values, { flatten: true, decodePunycode: false });
-  return value.flatMap(({ name, address: written = "" }) => {
-    const address = normalizeAddress(written);
-    return address ? [{ name, address }] : [];
-  });
 }

@@ -1,7 +1,8 @@
 /** A mail's headers as they stand, repeats and order included, since trust depends on both. */
 import { isUtf8 } from "node:buffer";
-import { simpleParser } from "mailparser";
+import { parseAddressHeader, simpleParser } from "mailparser";
 import { decodeText } from "../decode.ts";
+import { normalizeAddress } from "./address.ts";
 
 const MAX_HEADER_BYTES = 128 * 1024;
 /** Longer than any honest sender or verdict, and short enough for patterns that backtrack. */
@@ -10,6 +11,12 @@ const MAX_STRUCTURED_LENGTH = 4096;
 const ESCAPE = 0x1b;
 /** Printable ASCII between angle brackets, so it is safe to write into another header. */
 const MESSAGE_ID = /<[!-;=?-~]{1,250}>/g;
+
+export interface Correspondent {
+  readonly address: string;
+  /** May be empty. */
+  readonly name: string;
+}
 
 export interface Field {
   /** In lower case. */
@@ -58,6 +65,15 @@ export class MailHeaders {
     const { subject = "" } = await simpleParser(`Subject: ${this.first(name) ?? ""}\r\n\r\n`);
     return subject.replace(/[\s\p{Cc}]+/gu, " ").trim();
   }
+}
+
+/** Those named in the values of an address header, apart from any without a usable address. */
+export function correspondentsIn(values: string[]): Correspondent[] {
+  const { value } = parseAddressHeader(values, { flatten: true, decodePunycode: false });
+  return value.flatMap(({ name, address: written = "" }) => {
+    const address = normalizeAddress(written);
+    return address ? [{ name, address }] : [];
+  });
 }
 
 /** A structured header's value without its comments, which may nest. Undefined if it is malformed. */

@@ -1,13 +1,14 @@
 /**
- * One connection to an account's inbox, opened read-only so that no flag can change. It never
- * reconnects: after any failure, which is a `ChannelError`, close it and open another.
+ * One connection to an account. A folder is opened read-only unless it is to be changed, so reading
+ * sets no flag. It never reconnects: after any failure, which is a `ChannelError`, open another.
  */
-import { type FetchMessageObject, ImapFlow, type ImapFlowError } from "imapflow";
+import { type FetchMessageObject, ImapFlow, type ImapFlowError, type SearchObject } from "imapflow";
 import { ChannelError } from "../channel.ts";
 import { MINUTE, pause } from "../clock.ts";
 import { strictlyWithin } from "../deadline.ts";
 import { type Account, encryptionOf, inBrief, unreachable } from "./account.ts";
 
+export const INBOX = "INBOX";
 const COMMAND_TIMEOUT = MINUTE;
 /** Small enough to cross a slow line within one command's time. */
 const CHUNK_BYTES = 1024 * 1024;
@@ -23,12 +24,14 @@ export interface Stored {
 export class Mailbox {
   /** UIDs from one connection hold in another only while this is the same. */
   validity = "";
+  folder = "";
   #changed = new AbortController();
 
   private constructor(
     private readonly client: ImapFlow,
     private readonly account: Account,
     private readonly signal: AbortSignal,
+    private readonly user: string,
   ) {
     // An error also closes the connection, and fails the command that is running or comes next.
     client.on("error", () => {});
@@ -44,8 +47,7 @@ export class Mailbox {
     }
     const encryption = encryptionOf(server);
     const client = new ImapFlow({
-      host: server.host,
-      port: server.port,
+      ...(await account.endpoint(server)),
       secure: encryption === "implicit",
       doSTARTTLS: encryption === "starttls",
       auth,
@@ -53,11 +55,10 @@ export class Mailbox {
       disableAutoIdle: true,
       disableBinary: true,
     });
-    const mailbox = new Mailbox(client, account, signal);
+    const mailbox = new Mailbox(client, account, signal, auth.user);
     try {
-      await mailbox.#run(() => client.connect());
-      const inbox = await mailbox.#run(() => client.mailboxOpen("INBOX", { readOnly: true }));
-      mailbox.validity = `${auth.user} ${server.host} ${inbox.uidValidity}`;
+      await mailbox.run(() => client.connect());
+      await mailbox.select(INBOX);
       return mailbox;
     } catch (error) {
       mailbox.close();
@@ -69,18 +70,24 @@ export class Mailbox {
     this.client.close();
   }
 
+  async select(folder: string, readOnly = true): Promise<void> {
+    const { uidValidity } = await this.run((client) => client.mailboxOpen(folder, { readOnly }));
+    this.folder = folder;
+    this.validity = `${this.user} ${this.account.settings.imap.host} ${uidValidity}`;
+  }
+
   /** In rising order. `wait` returns for any mail that arrives once this has been called. */
   async uidsAfter(uid: number): Promise<number[]> {
     this.#changed = new AbortController();
     // Some servers show new mail to a search only after another command has announced it.
-    await this.#run(() => this.client.noop());
+    await this.run(() => this.client.noop());
     // A range that ends in * includes the newest mail, however low its UID.
-    return (await this.#search({ uid: `${uid + 1}:*` })).filter((each) => each > uid);
+    return (await this.search({ uid: `${uid + 1}:*` })).filter((each) => each > uid);
   }
 
   /** The server compares whole days, in a time zone of its own. */
   uidsSince(time: number): Promise<number[]> {
-    return this.#search({ since: new Date(time) });
+    return this.search({ since: new Date(time) });
   }
 
   /** The named headers of each of these mails that still exists. */
@@ -89,7 +96,7 @@ export class Mailbox {
     const query = { internalDate: true, headers: names };
     for (let start = 0; start < uids.length; start += HEADERS_AT_ONCE) {
       const range = uids.slice(start, start + HEADERS_AT_ONCE).join(",");
-      const rows = await this.#run(() => this.client.fetchAll(range, query, { uid: true }));
+      const rows = await this.run(() => this.client.fetchAll(range, query, { uid: true }));
       // The server may put in rows of its own, about flags that another program changed.
       for (const row of rows) if (row.headers) found.push(stored(row, row.headers));
     }
@@ -105,7 +112,7 @@ export class Mailbox {
     for (let start = 0; ; start += CHUNK_BYTES) {
       const range = { start, maxLength: CHUNK_BYTES };
       const wanted = part ? { bodyParts: [{ key: part, ...range }] } : { source: range };
-      const row = await this.#run(() =>
+      const row = await this.run(() =>
         this.client.fetchOne(String(uid), { internalDate: true, ...wanted }, { uid: true }),
       );
       if (!row) return undefined;
@@ -128,19 +135,23 @@ export class Mailbox {
     this.signal.removeEventListener("abort", wake);
   }
 
-  #search(query: { uid: string } | { since: Date }): Promise<number[]> {
-    return this.#run(async () => {
+  /** In rising order. */
+  search(query: SearchObject): Promise<number[]> {
+    return this.run(async () => {
       const uids = await this.client.search(query, { uid: true });
-      if (!Array.isArray(uids)) throw new Error("the inbox could not be listed");
+      if (!Array.isArray(uids)) throw new Error("the folder could not be searched");
       return uids.sort((a, b) => a - b);
     });
   }
 
-  async #run<Result>(command: () => Promise<Result>): Promise<Result> {
+  /** Gives a command its time limit, and its failure a cause and a remedy. */
+  async run<Result>(command: (client: ImapFlow) => Promise<Result>): Promise<Result> {
     const { account, client } = this;
     const server = account.settings.imap;
     try {
-      const result = await strictlyWithin(account.clock, COMMAND_TIMEOUT, this.signal, command);
+      const result = await strictlyWithin(account.clock, COMMAND_TIMEOUT, this.signal, () =>
+        command(client),
+      );
       // On a dead connection some commands answer with nothing, which must not pass for "gone".
       if (!client.usable) throw new Error("the connection was closed");
       return result;

@@ -14,43 +14,46 @@ const SLOWEST_BYTES_A_MINUTE = 2 * 1024 * 1024;
 
 export interface Draft {
   readonly from: { readonly name: string; readonly address: string };
-  /** One address, from `normalizeAddress`. */
-  readonly to: string;
+  /** Each address is from `normalizeAddress`. */
+  readonly to: readonly string[];
+  readonly cc?: readonly string[];
+  /** They get it, and stand in no header. */
+  readonly bcc?: readonly string[];
   readonly subject: string;
   readonly messageId: string;
   /** The thread's ids, ending with that of the mail that this answers. */
   readonly references: readonly string[];
   readonly headers: Readonly<Record<string, string>>;
   readonly text: string;
-  readonly html: string;
+  readonly html?: string;
   readonly files: readonly { name: string; type: string; bytes: Buffer }[];
 }
 
 type Done = (error?: Error | null) => void;
 
-/** Fails with a `ChannelError`. */
-export async function sendMail(account: Account, draft: Draft, signal: AbortSignal): Promise<void> {
+/** Returns the mail as it went, and those whom the server turned down. Fails with a `ChannelError`. */
+export async function sendMail(account: Account, draft: Draft, signal: AbortSignal) {
   const message = await compose(draft, account.clock.now());
-  await session(account, draft.from.address, signal, { to: draft.to, message });
+  const to = [...new Set([...draft.to, ...(draft.cc ?? []), ...(draft.bcc ?? [])])];
+  return { message, refused: await session(account, draft.from.address, signal, { to, message }) };
 }
 
 /** Signs in, and leaves without sending. Fails with a `ChannelError`. */
-export function checkSending(account: Account, signal: AbortSignal): Promise<void> {
-  return session(account, account.settings.address, signal);
+export async function checkSending(account: Account, signal: AbortSignal): Promise<void> {
+  await session(account, account.settings.address, signal);
 }
 
 async function session(
   account: Account,
   from: string,
   signal: AbortSignal,
-  mail?: { to: string; message: Buffer },
-): Promise<void> {
+  mail?: { to: string[]; message: Buffer },
+): Promise<string[]> {
   const server = account.settings.smtp;
   const login = await account.login(server, signal);
   const encryption = encryptionOf(server);
   const connection = new SMTPConnection({
-    host: server.host,
-    port: server.port,
+    ...(await account.endpoint(server)),
     secure: encryption === "implicit",
     requireTLS: encryption === "starttls",
     ignoreTLS: encryption === "none",
@@ -68,6 +71,7 @@ async function session(
 
   // The stream is read only once the server has said that it will take the mail.
   const data = Readable.from(mail ? [mail.message] : []);
+  let refused: string[] = [];
   try {
     await step(STEP_TIMEOUT, (done) => connection.connect(done));
     if (login && connection.allowsAuth) {
@@ -76,9 +80,15 @@ async function session(
     if (mail) {
       const size = mail.message.length;
       const allowed = STEP_TIMEOUT * (2 + Math.floor(size / SLOWEST_BYTES_A_MINUTE));
-      await step(allowed, (done) => connection.send({ from, to: mail.to, size }, data, done));
+      await step(allowed, (done) =>
+        connection.send({ from, to: mail.to, size }, data, (error, info) => {
+          refused = info?.rejected ?? [];
+          done(error);
+        }),
+      );
     }
     connection.quit();
+    return refused;
   } catch (error) {
     throw faultOf(error as SMTPConnection.SMTPError, account, data.readableDidRead);
   } finally {
@@ -86,10 +96,16 @@ async function session(
   }
 }
 
-function compose({ to, references, files, ...fields }: Draft, now: number): Promise<Buffer> {
-  return new MailComposer({
+/** Only a copy for the sender's own folders may name those in `bcc`. */
+export function compose(draft: Draft, now: number, keepBcc = false): Promise<Buffer> {
+  const { to, cc, bcc, references, files, ...fields } = draft;
+  const listed = (addresses: readonly string[] = []) =>
+    addresses.map((address) => ({ name: "", address }));
+  const root = new MailComposer({
     ...fields,
-    to: { name: "", address: to },
+    to: listed(to),
+    cc: listed(cc),
+    bcc: listed(bcc),
     date: new Date(now),
     inReplyTo: references.at(-1),
     references: [...references],
@@ -105,9 +121,9 @@ function compose({ to, references, files, ...fields }: Draft, now: number): Prom
     })),
     disableFileAccess: true,
     disableUrlAccess: true,
-  })
-    .compile()
-    .build();
+  }).compile();
+  root.keepBcc = keepBcc;
+  return root.build();
 }
 
 function credentialsOf(login: Login): SMTPConnection.AuthenticationType {

@@ -1,4 +1,4 @@
-import type { MailHeaders } from "../../core/mail/headers.ts";
+import type { MailHeaders } from "./headers.ts";
 
 const ROBOT = /^(?:mailer-daemon|no[-_.]?reply|do[-_.]?not[-_.]?reply|bounces?)[@+]/;
 
