@@ -1,6 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { existsSync } from "node:fs";
 import { Problem } from "./problem.ts";
+import { programOn } from "./program-path.ts";
 
 const USUAL = [
   ...["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
@@ -10,10 +10,7 @@ const USUAL = [
 
 /** The one that is named and no other, or else the first of the usual ones. */
 export function findBrowser(named: string | undefined, env: NodeJS.ProcessEnv): string {
-  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const found = (named ? [named] : USUAL)
-    .flatMap((name) => (isAbsolute(name) ? name : folders.map((folder) => join(folder, name))))
-    .find(isProgram);
+  const found = programOn(named ? [named] : USUAL, env);
   if (found) return found;
   throw new Problem(
     named
@@ -25,13 +22,4 @@ export function findBrowser(named: string | undefined, env: NodeJS.ProcessEnv): 
 /** Chromium refuses its own sandbox as root, and a container refuses it the namespaces for one. */
 export function canSandbox(): boolean {
   return process.getuid?.() !== 0 && !["/.dockerenv", "/run/.containerenv"].some(existsSync);
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

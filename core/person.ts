@@ -11,12 +11,15 @@ export interface Person {
   readonly timezone: string;
   /** What the owner has let a member do beyond their role. */
   readonly allowed?: readonly Ability[];
+  /** Their conversations are reviewed for someone else. */
+  readonly supervised?: true;
 }
 
 /**
  * What a tool or command needs of whoever uses it. `shared` is reading the household's memory,
- * `schedule` is making a job and `jobs` seeing or changing one, `task` is had by background runs
- * alone, `accounts` is one's own mail and calendars, and `host` is this machine beyond the workspace.
+ * `schedule` is making a job and `jobs` seeing or changing one, `accounts` is one's own mail and
+ * calendars, `private` is starting a private conversation, and `host` is this machine beyond the
+ * workspace. Only background runs have `task`, and only a system agent's has `pass`.
  */
 export type Ability =
   | "talk"
@@ -30,6 +33,8 @@ export type Ability =
   | "task"
   | "message"
   | "accounts"
+  | "private"
+  | "pass"
   | "host"
   | "shell"
   | "mcp"
@@ -52,6 +57,7 @@ export const ABILITIES: Readonly<Record<Role, readonly Ability[]>> = {
     "jobs",
     "message",
     "accounts",
+    "private",
     "host",
     ...ALLOWABLE,
     "manage",
@@ -67,12 +73,14 @@ export const ABILITIES: Readonly<Record<Role, readonly Ability[]>> = {
     "jobs",
     "message",
     "accounts",
+    "private",
   ],
   guest: ["talk", "search"],
 };
 
-export function abilitiesOf({ role, allowed = [] }: Person): readonly Ability[] {
-  return role === "member" ? [...ABILITIES.member, ...allowed] : ABILITIES[role];
+export function abilitiesOf({ role, allowed = [], supervised }: Person): readonly Ability[] {
+  const all = role === "member" ? [...ABILITIES.member, ...allowed] : ABILITIES[role];
+  return supervised ? all.filter((ability) => ability !== "private") : all;
 }
 
 /** All that even the owner can do where others see the answer. */

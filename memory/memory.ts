@@ -41,6 +41,7 @@ export function createMemory(services: Services, embedder?: Embedder) {
     inferences,
     forgetting,
     skills,
+    wiki: notes.wiki,
     archive,
     archiveParts,
     features,

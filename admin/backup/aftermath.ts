@@ -27,7 +27,14 @@ export const restoreTables = `
 const WHY = "Cancelled, because a backup was restored";
 
 /** Each may have been used or revoked since, or would be taken up again by itself. */
-const DROPPED = ["pairing_codes", "sign_ins", "note_fetches", "chores"];
+const DROPPED = [
+  "pairing_codes",
+  "sign_ins",
+  "note_fetches",
+  "chores",
+  "voice_queue",
+  "mail_tidying",
+];
 
 /** Columns that name files in a workspace by their whole path. */
 const PATHS = { steps: "detail", grants: "targets", jobs: "plan" };

@@ -86,8 +86,10 @@ export class Commands {
     const command = usable.find((each) => each.name === name);
     if (command) return command.run(request);
     if (this.#commands.some((each) => each.name === name)) {
+      const { supervised, role } = request.person;
+      const who = name === "private" && supervised ? "Someone who is supervised" : `A ${role}`;
       return {
-        markdown: `A ${request.person.role} can't use /${name}. Send /help to see what you can.`,
+        markdown: `${who} can't use /${name}. Send /help to see what you can.`,
       };
     }
     const meant = nearest(

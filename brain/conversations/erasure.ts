@@ -99,6 +99,8 @@ export class Erasure extends EventEmitter<{ erased: [] }> {
       WHERE conversation = ? AND ended_at IS NOT NULL`;
     const ended = store.all<{ id: number; address: string }>(sql, conversation);
     for (const { id } of ended) this.#dropRun(id);
+    // A transcript that waits to be confirmed has no run yet.
+    this.#dropDecisions("card ->> '$.data.conversation' = ?", conversation);
     for (const address of new Set(ended.map((run) => run.address))) {
       this.#dropAsides(JSON.parse(address) as Address, standing);
     }

@@ -88,6 +88,17 @@ export class Conversations extends EventEmitter<Events> {
     );
   }
 
+  /** Ends each private conversation of theirs, in any chat or thread of mail. */
+  endPrivate(person: string): void {
+    const sql =
+      "SELECT max(id) AS id, key FROM conversations WHERE key >= ? AND key < ? GROUP BY key";
+    const range = [`person ${person}`, `person ${person}!`];
+    for (const { id, key } of this.store.all<{ id: number; key: string }>(sql, ...range)) {
+      const settings = this.settings(id);
+      if (settings.private) this.#open(key, { ...settings, private: undefined });
+    }
+  }
+
   settings(conversation: number): Settings {
     const sql = "SELECT settings FROM conversations WHERE id = ?";
     return JSON.parse(this.store.get<{ settings: string }>(sql, conversation)?.settings ?? "{}");

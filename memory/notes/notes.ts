@@ -41,6 +41,7 @@ export function createNotes(services: Services, index: Index) {
   };
   return {
     feature,
+    wiki,
     archivePart: noteArchive({ folders, changes }),
     /** Call it before a search, which then finds what an editor has just saved. */
     refresh: (reader: Reader) => void upkeep.refresh(scopesOf(reader)),
