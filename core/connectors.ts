@@ -4,9 +4,10 @@ import { EventEmitter } from "node:events";
 import type { Audit } from "./audit.ts";
 import { referencesIn } from "./config-schema.ts";
 import type { Connector, ConnectorKind } from "./connector.ts";
+import { HIDDEN } from "./credentials.ts";
 import { literal } from "./markdown.ts";
 import { Problem } from "./problem.ts";
-import type { Secrets } from "./secrets.ts";
+import { checkSecret, type Secrets, SHORTEST_MASKED, spellings } from "./secrets.ts";
 import type { Store } from "./store.ts";
 
 export const connectorTables = `
@@ -37,7 +38,15 @@ export class Credentials extends Map<string, string> {
   refer(value: string): string {
     const reference = `${SECRET}account-${randomBytes(8).toString("hex")}`;
     this.set(reference, value);
+    checkSecret(nameOf(reference), value);
     return reference;
+  }
+
+  mask(text: string): string {
+    const forms = [...this.values()]
+      .flatMap(spellings)
+      .filter((form) => form.length >= SHORTEST_MASKED);
+    return forms.reduce((masked, form) => masked.replaceAll(form, HIDDEN), text);
   }
 }
 

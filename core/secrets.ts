@@ -7,7 +7,7 @@ import { count } from "./words.ts";
 export const REFERENCE = /^(secret|env):([\w.-]{1,64})$/;
 
 /** Hiding anything shorter would mangle ordinary words, such as the stand-in key "ollama". */
-const SHORTEST_MASKED = 8;
+export const SHORTEST_MASKED = 8;
 const LONGEST_SECRET = 16_384;
 
 export function checkSecret(name: string, value: string): void {

@@ -51,6 +51,8 @@ export interface Destination {
 export interface Proposal {
   /** Exactly what is acted on: an address, a real path, a recipient. It goes in the audit log. */
   readonly target: string;
+  /** The mail addresses that it reaches. The card says if one was read, and not typed. */
+  readonly recipients?: readonly string[];
   /** A graver effect than the tool's own, for these arguments. A milder one is ignored. */
   readonly effect?: Effect;
   /** Markdown for the card, with the real arguments whole. Pass them through `markdown.ts`. */

@@ -26,7 +26,8 @@ export function accountGuards(
 
 /** Each as "host:port". */
 function serversOf(settings: ConnectorSettings): string[] {
-  if (settings.kind === "feed") return [settings.host];
+  if (settings.kind === "feed")
+    return ["http", "https"].map((scheme) => hostOf(`${scheme}://${settings.host}`));
   if (settings.kind === "caldav") return [hostOf(settings.url)];
   const { imap, smtp, oauth } = settings;
   return [...[imap, smtp].map(addressOf), ...(oauth ? [oauth.tokenUrl] : [])].map(hostOf);
@@ -37,7 +38,7 @@ export function addressOf({ host, port }: { host: string; port: number }): strin
   return `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
-export function hostOf(address: string): string {
+function hostOf(address: string): string {
   const { hostname, port, protocol } = new URL(address);
   return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }

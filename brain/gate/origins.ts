@@ -14,6 +14,7 @@ export interface Sighting {
   readonly source?: Source;
 }
 
+const MAIL_ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g;
 const COMPOSED: Sighting = { origin: "model" };
 
 /** `steps` are in the order in which they happened. */
@@ -44,6 +45,20 @@ export function sightings(steps: readonly Step[], requester: string): Map<string
     note(sighting.origin === "typed" ? links.flatMap(eitherScheme) : links, sighting);
   }
   return seen;
+}
+
+/** The latest outside text that holds one of these mail addresses, of those that the requester never typed. */
+export function recipientSighting(
+  steps: readonly Step[],
+  requester: string,
+  recipients: readonly string[],
+): Sighting {
+  const holding = (address: string) =>
+    steps.filter(({ text }) => text.toLowerCase().match(MAIL_ADDRESS)?.includes(address));
+  const isTyped = (step: Step) => standingOf(step, requester, false).origin === "typed";
+  const untyped = recipients.map(holding).filter((held) => !held.some(isTyped));
+  const source = untyped.flat().findLast((step) => step.source)?.source;
+  return source ? { origin: "read", source } : COMPOSED;
 }
 
 function standingOf(step: Step, requester: string, planted: boolean): Sighting {

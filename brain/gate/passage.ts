@@ -6,7 +6,7 @@ import type { Proposal, Tool } from "../../core/tool.ts";
 import { type CallStep, isAnswer, isCall, type Step } from "../run/steps.ts";
 import { effectOf, FOLLOWS_LINK, type Passage } from "./gate.ts";
 import type { Grant } from "./grants.ts";
-import { sightings } from "./origins.ts";
+import { recipientSighting, sightings } from "./origins.ts";
 
 interface Attempt {
   readonly context: RunContext;
@@ -38,13 +38,16 @@ export function passageOf(attempt: Attempt): Passage {
 
 /** Where the target stood before the model made this call, if it is an address. */
 function trace({ context, call, action, record }: Attempt): Passage["link"] {
-  const address = normalizeUrl(action.target);
-  if (!address) return undefined;
+  const { recipients } = action;
+  const address = recipients ? "" : normalizeUrl(action.target);
+  if (address === undefined) return undefined;
   const steps = record();
   const own = steps.filter((step) => step.run === call.run && step.id < call.id);
   const answer = own.findLast(isAnswer)?.id ?? 0;
   const before = steps.filter((step) => step.id < answer);
-  const sighting = sightings(before, context.person.id).get(address) ?? { origin: "model" };
+  const sighting = recipients
+    ? recipientSighting(before, context.person.id, recipients)
+    : (sightings(before, context.person.id).get(address) ?? { origin: "model" });
   const followed = own.filter(isCall).filter((each) => each.reason === FOLLOWS_LINK).length;
   return { ...sighting, followed };
 }

@@ -1,0 +1,52 @@
+/** Short names for mails, such as "m12". One is of use only to the person whose mailbox holds it. */
+import { type Clock, DAY } from "../../core/clock.ts";
+import type { Connector } from "../../core/connector.ts";
+import type { Connectors } from "../../core/connectors.ts";
+import { Problem } from "../../core/problem.ts";
+import type { Store } from "../../core/store.ts";
+
+const KEPT_FOR = 90 * DAY;
+
+/** Where a mail was last seen. Its Message-ID finds it again once it has been moved. */
+export interface Whereabouts {
+  readonly folder: string;
+  readonly validity: string;
+  readonly uid: number;
+  readonly messageId: string | null;
+}
+
+export interface Known extends Whereabouts {
+  readonly connector: Connector<"mailbox">;
+}
+
+export class MailIds {
+  constructor(private readonly parts: { store: Store; clock: Clock; connectors: Connectors }) {}
+
+  name<Mail extends Whereabouts>({ id: connector }: Connector, mails: readonly Mail[]) {
+    const { store, clock } = this.parts;
+    if (mails.length === 0) return [];
+    return store.transaction(() => {
+      store.run("DELETE FROM mail_ids WHERE seen_at < ?", clock.now() - KEPT_FOR);
+      return mails.map((mail) => {
+        const row = store.get<{ id: number }>(
+          `INSERT INTO mail_ids VALUES (NULL, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at RETURNING id`,
+          ...[connector, mail.folder, mail.validity, mail.uid, mail.messageId, clock.now()],
+        );
+        return { ...mail, id: `m${row?.id}` };
+      });
+    });
+  }
+
+  /** Throws a `Problem`, which is the same for someone else's mail as for none. */
+  find(person: string, id: string): Known {
+    const { store, connectors } = this.parts;
+    const row = store.get<Whereabouts & { connector: number }>(
+      "SELECT connector, folder, validity, uid, message_id AS messageId FROM mail_ids WHERE id = ?",
+      Number(/^\W*m?(\d{1,15})\W*$/i.exec(id)?.[1] ?? 0),
+    );
+    const connector = connectors.of(person, "mailbox").find((each) => each.id === row?.connector);
+    if (row && connector) return { ...row, connector };
+    throw new Problem("No mail has that id. Use mail_search, and give an id such as m12.");
+  }
+}
