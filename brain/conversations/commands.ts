@@ -23,7 +23,7 @@ export function conversationCommands(parts: {
   const privately: Command = {
     name: "private",
     summary: "Start a conversation that I won't remember",
-    needs: "memory",
+    needs: "private",
     public: true,
     run(request) {
       const wanted = switchIn(request) ?? true;

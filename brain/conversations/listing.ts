@@ -10,6 +10,7 @@ import type { Conversations, Venue } from "../run/conversations.ts";
 const PAGE = 15;
 const OPENING = 60;
 const STAYS = "Backups, exports, saved notes and the copy in your chat app stay as they are.";
+const STILL_REVIEWED = "You are supervised, so the next review still reads what is new in it.";
 
 interface Entry {
   readonly token: string;
@@ -55,6 +56,7 @@ export class Listing {
       `**Delete ${whose} conversation for good?**`,
       this.#describe(venue, entry),
       `Its messages, files and summaries go, with what I learned from it alone. ${STAYS}`,
+      ...(venue.person.supervised ? [STILL_REVIEWED] : []),
     ];
     return { token: entry.token, card: card.join("\n\n") };
   }

@@ -64,6 +64,7 @@ export function conversationTools(parts: {
   const privately = defineTool({
     ...common,
     name: "conversation_private",
+    needs: "private",
     description: "Start or end a private conversation, which is not remembered.",
     arguments: z.object({ on: z.boolean() }),
     effect: "write",

@@ -2,12 +2,15 @@
  * Work that no message began. It runs in a conversation of its own, so that it holds up no chat,
  * and what it has to say is then put into the person's, so that they can reply to it.
  */
+
+import { WEB } from "../../core/channel.ts";
 import { CODE, trusted } from "../../core/label.ts";
-import type { RunContext, Task } from "../../core/person.ts";
+import type { Ability, Person, RunContext, Task } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import type { Turns } from "../inbox/turns.ts";
 import type { Reach } from "../outbox/reach.ts";
 import type { Groups } from "../trust/groups.ts";
+import type { People } from "../trust/people.ts";
 import type { Conversations, Venue } from "./conversations.ts";
 import type { Halt } from "./halt.ts";
 import type { Recording } from "./recording.ts";
@@ -21,6 +24,8 @@ export interface Delivery extends Pick<Report, "text" | "label" | "post"> {
   /** Code's own words for what sent it, such as "job #3". */
   readonly from: string;
   readonly urgent?: boolean;
+  /** It stays out of the history, which is searched and exported. */
+  readonly unrecorded?: boolean;
 }
 
 export class Background {
@@ -33,6 +38,7 @@ export class Background {
       conversations: Conversations;
       turns: Turns;
       groups: Groups;
+      people: People;
       recording: Recording;
       replies: Replies;
       reach: Reach;
@@ -61,13 +67,14 @@ export class Background {
     task: Task,
     inherited: Pick<RunContext, "abilities" | "tools">,
     brief: readonly NewStep[],
+    own: Ability = "task",
   ): Run {
     const { store, runs, steps, conversations, turns } = this.parts;
     const abilities = turns.abilitiesAt(venue).filter((each) => inherited.abilities.includes(each));
     const context: RunContext = {
       ...venue,
       attended: false,
-      abilities: [...abilities, "task"],
+      abilities: [...abilities, own],
       tools: inherited.tools,
       task,
       scripted: brief.some(({ kind }) => kind === "call") || undefined,
@@ -78,6 +85,20 @@ export class Background {
       for (const step of brief) steps.add(run.id, step);
       return run;
     });
+  }
+
+  /** Their home chat, or the Chat page if they have no other. */
+  homeOf(person: Person): Venue {
+    const { people, reach } = this.parts;
+    if (reach.chats(person.id).length === 0) people.identify(WEB, person.id);
+    const [address = { channel: WEB, chat: person.id }] = reach.chats(person.id);
+    return { person, address, audience: "private" };
+  }
+
+  /** An ordinary turn, for a button under something that was delivered. */
+  beginTurn(venue: Venue, steps: readonly NewStep[]): Run {
+    const { conversations, turns } = this.parts;
+    return turns.begin(conversations.current(venue), turns.contextFor(venue), steps);
   }
 
   /** Such a run tells nobody by itself. The listener runs in the transaction that ends it. */
@@ -91,7 +112,7 @@ export class Background {
   }
 
   /** Returns the run that stands for it in the conversation. */
-  deliver(asked: Venue, { text, label, post, from, urgent }: Delivery): number {
+  deliver(asked: Venue, { text, label, post, from, urgent, unrecorded }: Delivery): number {
     const { runs, steps, conversations, turns, recording, reach } = this.parts;
     const venue = { ...asked, address: reach.laterPlace(asked) };
     const conversation = conversations.current(venue);
@@ -103,7 +124,7 @@ export class Background {
     });
     steps.add(run.id, {
       ...byCode(text, label),
-      line: post.run ? recording.add(run, text, label) : undefined,
+      line: post.run && !unrecorded ? recording.add(run, text, label) : undefined,
     });
     runs.end(run.id, "done");
     conversations.holdOpen(run);

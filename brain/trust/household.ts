@@ -6,12 +6,24 @@ import { Problem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import { titleOf } from "../inbox/channels.ts";
 import type { Reach } from "../outbox/reach.ts";
+import type { Conversations } from "../run/conversations.ts";
 import type { People } from "./people.ts";
+import { Supervision } from "./supervision.ts";
 
 export class Household {
+  readonly supervision: Supervision;
+
   constructor(
-    private readonly parts: { store: Store; audit: Audit; people: People; reach: Reach },
-  ) {}
+    private readonly parts: {
+      store: Store;
+      audit: Audit;
+      people: People;
+      reach: Reach;
+      conversations: Conversations;
+    },
+  ) {
+    this.supervision = new Supervision(parts);
+  }
 
   remove(actor: string, person: Person): string {
     if (person.role === "owner")

@@ -54,6 +54,7 @@ interface Row {
 
 /** Listeners run inside the transaction that made the change. */
 interface Events {
+  added: [person: Person];
   removed: [person: Person];
   linked: [identity: Identity];
   unlinked: [person: Person, identity: Identity];
@@ -127,7 +128,9 @@ export class People extends EventEmitter<Events> {
       role,
       this.clock.now(),
     );
-    return this.#person(row);
+    const person = this.#person(row);
+    this.emit("added", person);
+    return person;
   }
 
   /** Names someone who has no name yet. */
@@ -249,12 +252,14 @@ export class People extends EventEmitter<Events> {
   #person(row: Row): Person {
     const { id, role } = row;
     const allowed = row.allowed ? { allowed: JSON.parse(row.allowed) as Ability[] } : {};
+    const isWard = this.store.get("SELECT 1 FROM supervision WHERE ward = ?", id);
     return {
       id,
       role,
       name: row.name ?? UNNAMED,
       timezone: row.timezone ?? this.timezone(),
       ...allowed,
+      ...(isWard ? { supervised: true as const } : {}),
     };
   }
 

@@ -60,6 +60,10 @@ export const RULES: readonly Rule[] = [
   },
   { table: "jobs", spent: SPENT_JOB },
   {
+    table: "passes",
+    spent: `at < @cutoff AND id < (SELECT max(id) FROM passes AS later WHERE later.watch = passes.watch)`,
+  },
+  {
     // A background run, with its steps. What it reported is in its person's conversation, but the
     // answer that they gave to a question of its own is nowhere else.
     table: "conversations",

@@ -1,16 +1,29 @@
+/** Joins the agents that only read and report. */
 import type { Brain } from "../../brain/brain.ts";
 import type { Budget } from "../../brain/budget/budget.ts";
 import type { Models } from "../../brain/models/model.ts";
-import type { Calendars, Mailboxes } from "../../core/connector.ts";
+import type { Calendars, Connector, Mailboxes } from "../../core/connector.ts";
 import type { Connectors } from "../../core/connectors.ts";
 import type { Feature } from "../../core/feature.ts";
 import type { Scheduling } from "../jobs.ts";
+import type { Agent } from "./agent.ts";
+import { brief } from "./brief.ts";
+import { controls } from "./controls.ts";
+import { Endings } from "./endings.ts";
+import { Flagged } from "./flagged.ts";
+import { lint } from "./lint.ts";
+import { Passes } from "./passes.ts";
+import { review } from "./review.ts";
+import { Roster } from "./roster.ts";
+import { Rota } from "./rota.ts";
+import { triage } from "./triage.ts";
+import { Watches } from "./watches.ts";
 
 export type SystemAgents = ReturnType<typeof createSystemAgents>;
 
 export function createSystemAgents(
-  _brain: Brain,
-  _parts: {
+  brain: Brain,
+  more: {
     scheduling: Scheduling;
     models: Models;
     budget: Budget;
@@ -18,6 +31,44 @@ export function createSystemAgents(
     mailboxes: Mailboxes;
     calendars: Calendars;
   },
-): { feature: Feature } {
-  return { feature: {} };
+) {
+  const { supervision } = brain.forAdmin.household;
+  const given = { ...brain.services, ...brain.forJobs, ...more, memory: brain.memory, supervision };
+  const { clock, people, connectors } = given;
+  const watches = new Watches(given);
+  const flagged = new Flagged(given);
+  const records = { ...given, watches, flagged };
+  const agents: Agent[] = [
+    triage(records),
+    brief(records),
+    lint(records, false),
+    lint(records, true),
+    review(records),
+  ];
+  const rota = new Rota({ ...records, agents });
+  const endings = new Endings({ ...records, rota });
+  const passes = new Passes({ ...records, rota, endings });
+  const roster = new Roster({ ...records, rota, passes });
+
+  /** A new account needs its starting point now, and a mended one need not wait. */
+  function lookAgain({ person }: Connector): void {
+    const watch = watches.find(person, "triage");
+    if (watch) watches.change(watch, { retry: clock.now(), faults: {} });
+    passes.plan(person);
+  }
+  connectors.on("saved", lookAgain);
+  connectors.on("removed", ({ person }) => given.store.afterCommit(() => passes.plan(person)));
+  people.on("added", ({ id }) => passes.plan(id)).on("role", ({ id }) => passes.plan(id));
+  people.on("zone", () => passes.planAll());
+  people.on("removed", ({ id }) => passes.plan(id, { leaving: true }));
+  supervision.on("changed", ({ supervisor }) => passes.plan(supervisor));
+
+  const { tools = [], ...own } = controls({ roster, flagged });
+  const feature: Feature = {
+    ...own,
+    tools: [...tools, passes.tool()],
+    start: () => passes.planAll(),
+    stop: () => passes.stop(),
+  };
+  return { feature, roster, flagged };
 }

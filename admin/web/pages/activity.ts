@@ -34,6 +34,8 @@ const TONES: Record<Run["state"], Tone> = {
   cancelled: "plain",
 };
 const SHOWN_LENGTH = 4000;
+/** A delivery stands in a conversation as a run, but is no work. A review is for its supervisor alone. */
+const RUNS = "runs WHERE active_at > 0 AND (person = ? OR context ->> '$.task.id' IS NOT 'review')";
 
 interface Message {
   id: number;
@@ -65,10 +67,10 @@ export function activityPage(parts: {
   const stateOf = ({ state }: Run) => badge(TONES[state], titleOf(state));
 
   /** One row more than a page, which tells whether there is another. A member gets only their own. */
-  function latest<Found>(visit: Visit, from: string, whose: string): Found[] {
+  function latest<Found>(visit: Visit, from: string, whose: string, ...values: string[]): Found[] {
     const only = visit.person.role === "owner" ? null : visit.person.id;
     const sql = `SELECT * FROM ${from} AND ${whose} IS coalesce(?, ${whose}) ORDER BY id DESC LIMIT ? OFFSET ?`;
-    return store.all<Found>(sql, only, PAGE_SIZE + 1, skipped(visit));
+    return store.all<Found>(sql, ...values, only, PAGE_SIZE + 1, skipped(visit));
   }
 
   function requestOf(run: Run, message?: number): string {
@@ -140,9 +142,8 @@ export function activityPage(parts: {
       latest<Message>(visit, "inbox WHERE kind = 'message'", "person").map((each) =>
         messageRow(visit, each),
       ),
-    // A delivery stands in a conversation as a run, but is not work of its own.
     runs: (visit) =>
-      latest<{ id: number }>(visit, "runs WHERE active_at > 0", "person").map(({ id }) =>
+      latest<{ id: number }>(visit, RUNS, "person", visit.person.id).map(({ id }) =>
         runRow(visit, runs.get(id) as Run),
       ),
     audit: (visit) =>

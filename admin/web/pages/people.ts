@@ -31,6 +31,7 @@ import {
   time,
 } from "../parts.ts";
 import type { SignIns } from "../sign-ins.ts";
+import { supervisors } from "./supervisors.ts";
 
 const PATH = "/people";
 const ROLE_CHOICES = [
@@ -131,6 +132,7 @@ export function peoplePage(parts: {
             "stack",
           ),
         ),
+      role !== "owner" && supervisors(visit, person, parts),
       accounts(visit, person),
       role !== "owner" &&
         card(
@@ -154,7 +156,10 @@ export function peoplePage(parts: {
         accountsOf(person)
           .map(({ channel }) => titleOf(channel))
           .join(", ") || "No chat account",
-      end: badge(person.role === "owner" ? "good" : "plain", titleOf(person.role)),
+      end: [
+        person.supervised && badge("warn", "Supervised"),
+        badge(person.role === "owner" ? "good" : "plain", titleOf(person.role)),
+      ],
     }));
     const inviting = [
       field("Name", "name"),
@@ -255,6 +260,13 @@ export function peoplePage(parts: {
           people.get(visit.field("approver")) ?? subject(visit),
           subject(visit),
         ),
+      supervise(visit) {
+        const [actor, supervisor] = [ownerOf(visit), people.get(visit.field("supervisor"))];
+        if (!supervisor) throw new Problem("There is no such person.");
+        return household.supervision.link(actor, subject(visit), supervisor);
+      },
+      unsupervise: (visit) =>
+        household.supervision.unlink(ownerOf(visit), subject(visit), visit.field("supervisor")),
       remove: (visit) => ({ say: household.remove(ownerOf(visit), subject(visit)), go: PATH }),
       unlink: (visit) =>
         household.unlink(

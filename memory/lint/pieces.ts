@@ -1,0 +1,92 @@
+/** One scope's memories and notes, as the pieces that a lint reads. It changes nothing. */
+import { setImmediate as nextTick } from "node:timers/promises";
+import { digestOf } from "../../core/digest.ts";
+import { derive, type Label } from "../../core/label.ts";
+import { code } from "../../core/markdown.ts";
+import { Problem } from "../../core/problem.ts";
+import { foundIn, topicsOf } from "../memories/likeness.ts";
+import type { Memory } from "../memory.ts";
+import { titleOf } from "../notes/names.ts";
+import { passagesOf } from "../notes/page.ts";
+import type { Entry } from "../notes/pages.ts";
+import { type Scope, SHARED } from "../scope.ts";
+
+const ALL = -1;
+const NEIGHBOURS = 2;
+/** Topics that link two pieces of any length. */
+const IN_COMMON = 3;
+
+/** A memory, or a passage of a note. */
+export interface Piece {
+  /** It changes with the text. */
+  readonly key: string;
+  /** Markdown that names its memory or note. */
+  readonly place: string;
+  readonly text: string;
+  readonly label: Label;
+  /** When a memory was worded. A note's lines have no date. */
+  readonly at?: number;
+}
+
+/** A memory or a note. */
+export interface Whole extends Piece {
+  /** The same for two that say the same. */
+  readonly gist: string;
+  readonly entry?: Entry;
+}
+
+export interface Holdings {
+  readonly wholes: readonly Whole[];
+  readonly pieces: readonly Piece[];
+  /** All that a link in this scope may lead to. */
+  readonly reachable: readonly Entry[];
+}
+
+export async function holdingsOf({ memories, wiki }: Memory, scope: Scope): Promise<Holdings> {
+  const wholes: Whole[] = memories
+    .newest([scope], ALL)
+    .reverse()
+    .map(({ number, text, label, at, gist }) => ({
+      ...pieceOf(`memory ${number}`, text, label),
+      at,
+      // The "I" of a shared memory is its author.
+      gist: `${label.author} ${gist}`,
+    }));
+  const pieces: Piece[] = [...wholes];
+  const reachable = wiki.list([...new Set([scope, SHARED])]);
+  for (const entry of reachable.filter((each) => each.scope === scope && !each.problem)) {
+    await nextTick();
+    try {
+      const { text, label: own } = wiki.read(entry);
+      const label = derive(own.author, [own, entry.label]);
+      const place = `the note ${code(titleOf(entry))}`;
+      wholes.push({ ...pieceOf(place, text, label), gist: digestOf(text.trim()), entry });
+      pieces.push(...passagesOf(text).map((passage) => pieceOf(place, passage, label)));
+    } catch (error) {
+      // It has gone or broken since it was listed, which its keeper hears of anyway.
+      if (!(error instanceof Problem)) throw error;
+    }
+  }
+  return { wholes, pieces, reachable };
+}
+
+/** Finds the few others that are on a piece's subject, and so might contradict or repeat it. */
+export function neighbours({ index }: Memory, scope: Scope, pieces: readonly Piece[]) {
+  const byText = new Map(pieces.map((piece) => [piece.text, piece]));
+  return ({ text }: Piece): Piece[] => {
+    const topics = topicsOf(text);
+    return index
+      .byWords({ text, scopes: [scope], kinds: ["memory", "note"], limit: 4 * NEIGHBOURS })
+      .filter((hit) => {
+        const common = foundIn(hit.text, topics).length;
+        const third = Math.min(topics.length, topicsOf(hit.text).length) / 3;
+        return hit.text !== text && common > 0 && common >= Math.min(third, IN_COMMON);
+      })
+      .flatMap((hit) => byText.get(hit.text) ?? [])
+      .slice(0, NEIGHBOURS);
+  };
+}
+
+function pieceOf(place: string, text: string, label: Label): Piece {
+  return { key: digestOf(place, text).slice(0, 16), place, text, label };
+}
