@@ -55,6 +55,7 @@ import { Chores } from "./jobs/chores/chores.ts";
 import { listChores } from "./jobs/chores/list.ts";
 import { createScheduling } from "./jobs/jobs.ts";
 import { createSystemAgents } from "./jobs/system/system-agents.ts";
+import { eventTimes } from "./jobs/time/event-times.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 /** How long a send or an action that is under way may hold up a stop. */
@@ -181,6 +182,7 @@ async function assemble(
     connectors,
     guardFor,
     resolve,
+    ...{ times: eventTimes },
   });
   brain.install(calendar.feature);
   const accounts = { connectors, mailboxes, calendars };

@@ -8,6 +8,7 @@ export const REFERENCE = /^(secret|env):([\w.-]{1,64})$/;
 
 /** Hiding anything shorter would mangle ordinary words, such as the stand-in key "ollama". */
 export const SHORTEST_MASKED = 8;
+const OF_AN_ACCOUNT = /^account-[\da-f]{16}$/;
 const LONGEST_SECRET = 16_384;
 
 export function checkSecret(name: string, value: string): void {
@@ -59,9 +60,10 @@ export class Secrets {
     this.#refresh();
   }
 
+  /** Without those of people's own accounts, which come and go with the account. */
   names(): string[] {
     this.#refresh();
-    return [...this.#stored.keys()].sort();
+    return [...this.#stored.keys()].filter((name) => !OF_AN_ACCOUNT.test(name)).sort();
   }
 
   remove(name: string): void {

@@ -5,7 +5,7 @@ import { Problem } from "../../core/problem.ts";
 import type { ArchivePart } from "../archive-part.ts";
 import { type Scope, SHARED } from "../scope.ts";
 import type { Changes } from "./changes.ts";
-import type { Folders } from "./folder.ts";
+import { type Folders, LOCAL } from "./folder.ts";
 import { link } from "./logbook.ts";
 import { EXTENSION, firstOf, isReserved, type Place } from "./names.ts";
 import { fileFrom, pageFrom, SEVERAL } from "./page.ts";
@@ -29,12 +29,20 @@ export function noteArchive(parts: {
     return bytes && !isBinary(bytes) ? decodeText(bytes) : undefined;
   }
 
+  /** An export has no folders, so each page takes its folder's mark along. */
+  function withMark(place: Place): string | undefined {
+    const text = textAt(place);
+    const page = text && unlessBroken(() => folders.pageAt(place, Buffer.from(text)));
+    return page ? fileFrom(page, place.scope) : text;
+  }
+
   return {
     type: "note",
     schema,
     *records(scope) {
-      for (const file of folders.stamps(scope).keys()) {
-        const record = schema.safeParse({ file, text: textAt({ scope, file }) }).data;
+      for (const [file, stamp] of folders.stamps(scope)) {
+        const text = (stamp.endsWith(LOCAL) ? withMark : textAt)({ scope, file });
+        const record = schema.safeParse({ file, text }).data;
         if (record) yield record;
       }
     },
@@ -43,7 +51,7 @@ export function noteArchive(parts: {
       const isThere = (file: string) =>
         [text, record.text].includes(textAt({ scope, file }) ?? "\0");
       const isFree = (file: string) =>
-        folders.stamp({ scope, file }) === "0" && !changes.isWaiting({ scope, file });
+        !folders.exists({ scope, file }) && !changes.isWaiting({ scope, file });
       const file = firstOf(record.file, (each) => isThere(each) || isFree(each));
       if (isThere(file)) return false;
       const deed = `${link(file)} was imported`;

@@ -27,6 +27,7 @@ const USAGE = [
   "`/note LINK` or `/notes save FILE` saves a web page or a file",
   "`/notes Trip` shows a page, or searches for those words",
   "`/notes delete PAGE`, `/notes undo` and `/notes rebuild`",
+  "`/notes local FOLDER` keeps a folder from any model beyond this machine, until `/notes local FOLDER off`",
 ].join("\n");
 
 export function noteCommands(
@@ -127,6 +128,15 @@ export function noteCommands(
     return { markdown: whole ? done : "I'm rebuilding the index from the files." };
   }
 
+  function markFolder({ person }: Request, words: string): Answer {
+    const folder = words.replace(/\s+(?:on|off)$/i, "");
+    const localOnly = !/\soff$/i.test(words);
+    const markdown = wiki.markFolder(person, folder, localOnly);
+    const outcome = localOnly ? "local only" : "any model";
+    audit.record({ actor: person.id, action: "mark notes", target: folder, outcome });
+    return { markdown };
+  }
+
   const note: Command = {
     name: "note",
     summary: "Write a note, or save a link",
@@ -150,8 +160,9 @@ export function noteCommands(
       const entry = wiki.find(entries, argument);
       if (entry) return show(entries, entry);
       const [, verb = "", rest = argument] =
-        /^(delete|save|search)\b\s*(.*)$/is.exec(argument) ?? [];
+        /^(delete|save|search|local)\b\s*(.*)$/is.exec(argument) ?? [];
       if (!rest) throw new Problem(USAGE);
+      if (/local/i.test(verb)) return markFolder(request, rest);
       if (/save/i.test(verb)) return save(request, rest);
       if (/delete/i.test(verb)) return make(request, wiki.remove(wiki.need(entries, rest), person));
       return search(request, rest);

@@ -3,13 +3,18 @@ import { accessSync, constants, type Dirent, lstatSync, readdirSync, rmSync } fr
 import { dirname, join } from "node:path";
 import * as disk from "../../core/disk.ts";
 import type { Home } from "../../core/home.ts";
+import { isLocalOnly, LOCAL_ONLY_FILE } from "../../core/local-only.ts";
 import { codeOf, Problem } from "../../core/problem.ts";
 import { nearestFolder, realPath } from "../../core/real-path.ts";
 import { size } from "../../core/words.ts";
 import type { Scope } from "../scope.ts";
 import { EXTENSION, folded, type Place, STAGING } from "./names.ts";
+import { type Page, pageFrom } from "./page.ts";
 
 export const MAX_PAGE_BYTES = 1024 * 1024;
+/** Ends the stamp of a page whose folder is local only. */
+export const LOCAL = " local";
+const MISSING = "0";
 
 export class Folders {
   constructor(private readonly home: Home) {}
@@ -23,12 +28,13 @@ export class Folders {
   stamps(scope: Scope): Map<string, string> {
     const stamps = new Map<string, string>();
     const walk = (folder: string, prefix: string) => {
+      const mark = isLocalOnly(folder) ? LOCAL : "";
       for (const entry of entriesOf(folder)) {
         const file = prefix + entry.name;
         if (entry.name.startsWith(".") || folded(file) === STAGING) continue;
         const path = `${folder}/${entry.name}`;
         if (entry.isDirectory()) walk(path, `${file}/`);
-        else if (EXTENSION.test(file)) stamps.set(file, stampOf(path));
+        else if (EXTENSION.test(file)) stamps.set(file, stampOf(path) + mark);
       }
     };
     walk(this.root(scope), "");
@@ -36,7 +42,25 @@ export class Folders {
   }
 
   stamp({ scope, file }: Place): string {
-    return stampOf(join(this.root(scope), file));
+    return stampOf(join(this.root(scope), file)) + (this.#isMarked({ scope, file }) ? LOCAL : "");
+  }
+
+  exists({ scope, file }: Place): boolean {
+    return stampOf(join(this.root(scope), file)) !== MISSING;
+  }
+
+  /** With the mark of its folder, if that has one. Throws a `Problem` if it is broken. */
+  pageAt(place: Place, bytes: Buffer): Page {
+    const page = pageFrom(bytes, place.scope);
+    return this.#isMarked(place) ? { ...page, label: { ...page.label, localOnly: true } } : page;
+  }
+
+  /** `folder` is "" for the whole wiki. Returns whether it is local only now, which one above it may make it. */
+  mark(scope: Scope, folder: string, localOnly: boolean): boolean {
+    const place = { scope, file: folder ? `${folder}/${LOCAL_ONLY_FILE}` : LOCAL_ONLY_FILE };
+    if (localOnly !== this.exists(place))
+      this.write(place, localOnly ? Buffer.alloc(0) : undefined);
+    return this.#isMarked(place);
   }
 
   /** Nothing, if there is no such file. */
@@ -66,6 +90,10 @@ export class Folders {
     });
   }
 
+  #isMarked({ scope, file }: Place): boolean {
+    return isLocalOnly(dirname(join(this.root(scope), file)));
+  }
+
   #use<Value>({ scope, file }: Place, work: (path: string) => Value): Value {
     const wanted = join(this.root(scope), file);
     const { path, resolved } = realPath(wanted);
@@ -92,7 +120,9 @@ export function entriesOf(folder: string): Dirent[] {
 
 function stampOf(path: string): string {
   const found = lstatSync(path, { throwIfNoEntry: false });
-  return found ? [Math.floor(found.mtimeMs), found.ctimeMs, found.size, found.ino].join(" ") : "0";
+  return found
+    ? [Math.floor(found.mtimeMs), found.ctimeMs, found.size, found.ino].join(" ")
+    : MISSING;
 }
 
 export function modifiedAt(stamp: string): number {

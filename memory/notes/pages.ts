@@ -7,10 +7,10 @@ import { Problem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import type { Scope } from "../scope.ts";
 import type { Index } from "../search/item.ts";
-import { type Folders, modifiedAt } from "./folder.ts";
+import { type Folders, LOCAL, modifiedAt } from "./folder.ts";
 import { isGenerated } from "./logbook.ts";
 import { INDEX, isReserved, LOG, nameOf, type Place } from "./names.ts";
-import { linksIn, type Page, pageFrom, passagesOf, summaryOf } from "./page.ts";
+import { linksIn, type Page, passagesOf, summaryOf } from "./page.ts";
 
 export const pageTables = `
   CREATE TABLE note_pages (
@@ -78,13 +78,18 @@ export class Pages {
     if (stale.length === 0) return { edits, whole: true };
     return store.transaction(() => {
       let work = 0;
+      let whole = true;
       for (const file of stale) {
-        if (work >= PASSAGES_AT_ONCE) return { edits, whole: false };
+        // A page whose folder has just been marked can't wait, since a search would find it unmarked.
+        const urgent =
+          found.get(file)?.endsWith(LOCAL) && known.get(file)?.endsWith(LOCAL) === false;
+        whole &&= urgent || work < PASSAGES_AT_ONCE;
+        if (!whole && !urgent) continue;
         const taken = this.take({ scope, file }, found.has(file));
         if (taken.edit) edits.push(taken.edit);
         work += taken.work;
       }
-      return { edits, whole: true };
+      return { edits, whole };
     });
   }
 
@@ -125,7 +130,7 @@ export class Pages {
       if (isReserved(place.file)) throw new Problem("Reeve keeps that name for itself. Rename it.");
       const bytes = this.parts.folders.read(place);
       if (!bytes) throw new Problem("It can't be opened by that name. Rename it.");
-      return { digest: fingerprint(bytes), page: pageFrom(bytes, place.scope) };
+      return { digest: fingerprint(bytes), page: this.parts.folders.pageAt(place, bytes) };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       return { digest: error.message, problem: error.message };

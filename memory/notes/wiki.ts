@@ -65,6 +65,30 @@ export class Wiki {
     return page;
   }
 
+  /** `written` names a folder as a title would, or is "all". Returns Markdown. */
+  markFolder(person: Person, written: string, localOnly: boolean): string {
+    const { shared, name } = readTitle(`${written.replace(/\/+$/, "")}/page`);
+    const scope = shared ? SHARED : person.id;
+    if (shared && person.role !== "owner")
+      throw new Problem("Only an owner marks a shared folder.");
+    const asked = /^all\/page$/i.test(name) ? "" : name.slice(0, -"/page".length);
+    const depth = asked.split("/").length;
+    const known = this.list([scope]).map(({ file }) =>
+      file.split("/").slice(0, -1).slice(0, depth).join("/"),
+    );
+    const folder = asked && known.find((each) => folded(each) === folded(asked));
+    if (folder === undefined)
+      throw new Problem(
+        "No page is in such a folder. `/note Health/Visits: …` makes one, and `all` means every note.",
+      );
+    const isMarked = this.parts.folders.mark(scope, folder, localOnly);
+    this.parts.upkeep.refresh([scope]);
+    const which = `${shared ? "the shared" : "your"} notes${folder && ` in ${code(folder)}`}`;
+    if (localOnly) return `From now on, only a model on this machine sees ${which}.`;
+    if (isMarked) throw new Problem("A folder above that one is local only too, so it stays so.");
+    return `From now on, any of my models may see ${which}, apart from pages with a mark of their own.`;
+  }
+
   /** A shared page can't link to a private one, since it means the same to everyone. */
   linkingTo(entries: readonly Entry[], page: Entry): Entry[] {
     const shared = entries.filter(({ scope }) => scope === SHARED);
@@ -115,7 +139,7 @@ export class Wiki {
   #open(place: Place): { bytes?: Buffer; page?: Page } {
     try {
       const bytes = this.parts.folders.read(place);
-      return { bytes, page: bytes && pageFrom(bytes, place.scope) };
+      return { bytes, page: bytes && this.parts.folders.pageAt(place, bytes) };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       throw new Problem(`That page has to be mended in an editor first. ${error.message}`);
