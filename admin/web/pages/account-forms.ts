@@ -81,9 +81,9 @@ function mailFields(
     grid(
       name,
       field("Address", "address", { value: address, type: "email", required: true }),
-      field("Password", "password", secret()),
       field("IMAP server", "imapHost", { value: imap?.host, example: "imap.example.com", help }),
       field("SMTP server", "smtpHost", { value: smtp?.host, example: "smtp.example.com" }),
+      field("Password", "password", secret()),
     ),
     html`<details><summary>Ports, user and OAuth</summary><div class="stack">${[
       grid(

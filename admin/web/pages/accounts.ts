@@ -79,7 +79,7 @@ export function accountsPage(parts: {
         "Add an account",
         html`<div class="stack">${Object.values(KINDS).map(
           ({ kind, title, about }) =>
-            html`<details><summary>${title}</summary>${hint(about)}${editor(visit, kind)}</details>`,
+            html`<details><summary>${title}</summary><div class="stack">${hint(about)}${editor(visit, kind)}</div></details>`,
         )}</div>`,
       ),
     ],
