@@ -4,7 +4,7 @@ import { code } from "../../core/markdown.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
 import type { Action, Call, Result } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
-import { folderFor, move, seek } from "./folders.ts";
+import { folderFor, lookIn, move, seek } from "./folders.ts";
 import type { Whereabouts } from "./ids.ts";
 import type { MailParts } from "./parts.ts";
 import { inboxOf } from "./places.ts";
@@ -22,8 +22,10 @@ export async function archive(
   const mails = await office.visit(connector, signal, async (mailbox) => {
     const uids = new Set<number>();
     for (const each of known) {
-      const uid = await seek(mailbox, each);
-      if (uid && mailbox.folder === INBOX) uids.add(uid);
+      let uid = await seek(mailbox, each);
+      // At Gmail, a mail that was found among all mail may be in the inbox as well.
+      if (mailbox.folder !== INBOX) uid = await lookIn(mailbox, INBOX, each.messageId);
+      if (uid) uids.add(uid);
     }
     await mailbox.select(INBOX);
     return summarise(mailbox, [...uids]);

@@ -33,8 +33,12 @@ export async function folderFor(mailbox: Mailbox, use: Use): Promise<string> {
 }
 
 /** Opens the folder, and returns the mail's UID there if it holds it. */
-export async function lookIn(mailbox: Mailbox, folder: string | undefined, messageId: string) {
-  if (folder === undefined) return undefined;
+export async function lookIn(
+  mailbox: Mailbox,
+  folder: string | undefined,
+  messageId: string | null,
+) {
+  if (folder === undefined || !messageId) return undefined;
   await mailbox.select(folder);
   return (await mailbox.search({ header: { "message-id": messageId } }))[0];
 }
@@ -49,7 +53,6 @@ export async function seek(mailbox: Mailbox, mail: Whereabouts): Promise<number 
     const same = mailbox.validity === mail.validity;
     if (same && (await mailbox.search({ uid: String(mail.uid) })).length > 0) return mail.uid;
   }
-  if (!mail.messageId) return undefined;
   for (const folder of new Set([last, INBOX, pathFor(folders, "Archive")])) {
     const uid = await lookIn(mailbox, folder, mail.messageId);
     if (uid) return uid;

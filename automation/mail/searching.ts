@@ -101,7 +101,7 @@ async function hitsIn(mailbox: Mailbox, connector: Own, query: Query) {
   };
   const hits: Hit[] = [];
   let more = false;
-  for (const folder of await foldersFor(mailbox, query)) {
+  for (const folder of await foldersFor(mailbox, connector, query)) {
     await mailbox.select(folder);
     let uids = await mailbox.search({ ...days, ...conditions[0] });
     for (const condition of conditions.slice(1)) {
@@ -115,7 +115,11 @@ async function hitsIn(mailbox: Mailbox, connector: Own, query: Query) {
   return { hits: hits.sort(newestFirst), more };
 }
 
-async function foldersFor(mailbox: Mailbox, { folder, wide, conditions }: Query) {
+async function foldersFor(
+  mailbox: Mailbox,
+  { localOnly }: Own,
+  { folder, wide, conditions }: Query,
+) {
   const wanted = folder
     ?.toLowerCase()
     .replace(/^spam$/, "junk")
@@ -141,6 +145,8 @@ async function foldersFor(mailbox: Mailbox, { folder, wide, conditions }: Query)
   const path = named?.path ?? (wanted === "archive" ? all : undefined);
   if (path) return [path];
   if (["archive", "sent", "drafts", "junk", "trash"].includes(wanted)) return [];
+  // A failure carries no mark.
+  if (localOnly) throw new Problem("There is no such folder.");
   const names = shorten(folders.map((each) => each.path).join(", "), 1000);
   throw new ChannelError("refused", `There is no such folder. There are: ${names}.`);
 }
