@@ -4,7 +4,7 @@
  */
 
 import { WEB } from "../../core/channel.ts";
-import { CODE, trusted } from "../../core/label.ts";
+import { CODE, type Source, trusted } from "../../core/label.ts";
 import type { Ability, Person, RunContext, Task } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import type { Turns } from "../inbox/turns.ts";
@@ -24,6 +24,8 @@ export interface Delivery extends Pick<Report, "text" | "label" | "post"> {
   /** Code's own words for what sent it, such as "job #3". */
   readonly from: string;
   readonly urgent?: boolean;
+  /** Set if the text quotes outside content, and so has to be fenced. */
+  readonly source?: Source;
   /** It stays out of the history, which is searched and exported. */
   readonly unrecorded?: boolean;
 }
@@ -112,7 +114,8 @@ export class Background {
   }
 
   /** Returns the run that stands for it in the conversation. */
-  deliver(asked: Venue, { text, label, post, from, urgent, unrecorded }: Delivery): number {
+  deliver(asked: Venue, delivery: Delivery): number {
+    const { text, label, source, post, from, urgent, unrecorded } = delivery;
     const { runs, steps, conversations, turns, recording, reach } = this.parts;
     const venue = { ...asked, address: reach.laterPlace(asked) };
     const conversation = conversations.current(venue);
@@ -124,6 +127,7 @@ export class Background {
     });
     steps.add(run.id, {
       ...byCode(text, label),
+      source,
       line: post.run && !unrecorded ? recording.add(run, text, label) : undefined,
     });
     runs.end(run.id, "done");

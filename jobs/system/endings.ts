@@ -3,7 +3,7 @@ import type { Background } from "../../brain/run/background.ts";
 import type { Steps } from "../../brain/run/steps.ts";
 import { HOUR, MINUTE } from "../../core/clock.ts";
 import type { Services } from "../../core/feature.ts";
-import { CODE, trusted } from "../../core/label.ts";
+import { CODE, isOutside, trusted } from "../../core/label.ts";
 import type { Faults, Outcome, Report } from "./agent.ts";
 import { type Duty, type Rota, timeAfter } from "./rota.ts";
 import type { PassRecord, Watches } from "./watches.ts";
@@ -15,6 +15,7 @@ export const LASTING = 3;
 const FIRST_RETRY = 15 * MINUTE;
 /** An agent that is due more often than this waits this long at most. */
 const LONGEST_WAIT = 4 * HOUR;
+const REPORT = { kind: "your report", name: "which quotes others" };
 const WITHHELD = "[It holds local-only text, so it is not shown here. They can reply to it.]";
 
 interface Occasion {
@@ -96,6 +97,7 @@ export class Endings {
     background.deliver(background.homeOf(person), {
       text: withheld ? WITHHELD : [post.markdown, aside].filter(Boolean).join("\n\n"),
       label: withheld ? trusted(CODE) : label,
+      source: !withheld && isOutside(label) ? REPORT : undefined,
       post: { ...post, links: [], run },
       from: `the ${agent.title.toLowerCase()}`,
       urgent: how.asked || agent.punctual,

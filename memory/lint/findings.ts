@@ -29,6 +29,8 @@ const SECRET =
 /** The household is meant to know this one. */
 const WIFI = /\bwi-?fi\b/i;
 const CODE_BLOCK = /^ {0,3}(```|~~~)[\s\S]*?^ {0,3}\1/gm;
+/** Further back than this, a date in a note that names no year is taken for the next one. */
+const RECENT = 60 * DAY;
 const LONGEST_LINE = 1000;
 
 export function findingsIn(holdings: Holdings, now: number, zone: string): Finding[] {
@@ -73,12 +75,14 @@ function inLine(
   const looksAhead = AHEAD.test(quote);
   if (OVER.test(quote) || (at === undefined && !looksAhead)) return found;
   const reference = { instant: new Date(at ?? now), timezone: offsetAt(at ?? now, zone) / MINUTE };
+  const isThisYear = (date: chrono.ParsedComponents) =>
+    at !== undefined || date.isCertain("year") || now - date.date().getTime() < RECENT;
   const days = chrono.casual
     .parse(quote, reference)
     // "3/4" is as likely a fraction, and in a note nobody knows when "yesterday" was.
     .filter(({ text }) => !/^(?:on )?\d+\/\d+$/.test(text) && (at !== undefined || /\d/.test(text)))
     .map(({ start, end }) => end ?? start)
-    .filter((date) => date.isCertain("day") && date.isCertain("month"))
+    .filter((date) => date.isCertain("day") && date.isCertain("month") && isThisYear(date))
     .map((date) =>
       Date.UTC(date.get("year") ?? 0, (date.get("month") ?? 1) - 1, date.get("day") ?? 1),
     );
