@@ -12,7 +12,8 @@ RUN npm run build && npm prune --omit=dev
 FROM node:${NODE}-trixie-slim
 RUN apt-get update \
   && apt-get install -y --no-install-recommends \
-    ca-certificates chromium espeak-ng ffmpeg fonts-liberation git openssh-client tini \
+    ca-certificates chromium espeak-ng ffmpeg fonts-liberation git openssh-client \
+    poppler-utils tesseract-ocr tini \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node -m 700 /data \
   && ln -s /app/dist/reeve.js /usr/local/bin/reeve

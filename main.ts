@@ -116,7 +116,7 @@ async function assemble(
   const files = { home, userHome, clock, document, rules: () => config().files };
   const open = {
     document,
-    page: pageOpener({ guard, clock, log, ...{ document } }),
+    page: pageOpener({ guard, clock, log, home, document }),
     file: fileOpener(files),
     folder: folderOpener(files),
   };

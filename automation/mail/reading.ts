@@ -7,6 +7,7 @@ import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Action, type Call, failure, type Result } from "../../core/tool.ts";
 import { moment, shorten, size } from "../../core/words.ts";
+import { resultOf } from "../documents/result.ts";
 import { GONE, locate } from "./folders.ts";
 import type { Known } from "./ids.ts";
 import type { MailParts } from "./parts.ts";
@@ -71,7 +72,12 @@ export function read({ office, ids }: MailParts, { id }: { id: string }, call: C
 
 export function readAttachment(
   { office, ids, open, outgoing }: MailParts,
-  { id, file: wanted = "1", give }: { id: string; file?: string; give?: boolean },
+  {
+    id,
+    file: wanted = "1",
+    give,
+    page,
+  }: { id: string; file?: string; give?: boolean; page?: number },
   { context: { person }, signal, uploadLimit }: Call,
 ): Action {
   const known = ids.find(person.id, id);
@@ -87,36 +93,32 @@ export function readAttachment(
       if (!file) throw new Problem("It has no such attachment. mail_read lists them by number.");
       return { ...file, name: shorten(file.name, 200), bytes: await fetchFile(mailbox, uid, file) };
     });
-    const upload = () => ({
-      name: safeName(name),
-      type: imageTypeOf(bytes) ?? "application/octet-stream",
-      size: bytes.length,
-      path: outgoing.put(bytes).path,
-    });
     if (give) {
       if (bytes.length === 0) return failure("That attachment is empty.");
       if (bytes.length > uploadLimit) return failure("This chat can't carry that file.");
       const receipt = `Attached ${code(name)} (${size(bytes.length)})`;
       const output = "It will be sent with your reply.";
-      return { ok: true, output, receipt, files: [upload()], deeds: ["sent"], localOnly };
+      const upload = {
+        name: safeName(name),
+        type: imageTypeOf(bytes) ?? "application/octet-stream",
+        size: bytes.length,
+        path: outgoing.put(bytes).path,
+      };
+      return { ok: true, output, receipt, files: [upload], deeds: ["sent"], localOnly };
     }
-    const reading = await open.document(
-      { name, bytes, type },
-      { timezone: person.timezone, signal },
-    );
-    if (reading.kind === "refused") return failure(reading.why);
+    const reader = { timezone: person.timezone, signal, page };
+    const reading = await open.document({ name, bytes, type }, reader);
     if (reading.kind === "other")
       return failure(
         "That kind of file holds no text. With give, the person gets the file itself.",
       );
-    const what = reading.kind === "text" ? reading.what : "An image";
-    return {
-      ok: true,
-      output: { source: { kind: "attachment", name }, content: `[${what}]\n${reading.text ?? ""}` },
-      image: reading.kind === "image" ? upload() : undefined,
-      receipt: `Read the attachment ${code(name)}`,
-      localOnly,
-    };
+    const result = resultOf(reading, {
+      source: { kind: "attachment", name },
+      bytes,
+      shelf: outgoing,
+    });
+    const receipt = result.receipt ?? `Read the attachment ${code(name)}`;
+    return result.ok ? { ...result, receipt, localOnly } : result;
   }
 
   return {

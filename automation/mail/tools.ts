@@ -92,6 +92,7 @@ export function mailTools(parts: MailParts): Tool[] {
         id,
         file: z.string().trim().optional().describe("Its number or name"),
         give: z.boolean().optional(),
+        page: z.int().min(1).optional().describe("Of a scan"),
       }),
       prepare: loading(async () => (await import("./reading.ts")).readAttachment),
     }),

@@ -45,8 +45,8 @@ export function receiptsFor(steps: readonly Step[]): { lines: string[]; buttons:
 
 function lineFor(call: CallStep): string | undefined {
   if (call.state === "done" && call.receipt) return `✓ ${call.receipt}`;
-  if (!call.acts) return undefined;
   if (call.state === "failed" && call.receipt) return `✗ ${call.receipt}`;
+  if (!call.acts) return undefined;
   const what = code(`${call.tool} ${bothEnds(call.target ?? "")}`.trim());
   if (call.state === "done") return `✓ ${what}`;
   if (call.state === "started" || call.inDoubt) return `? Outcome unknown: ${what}`;

@@ -42,7 +42,9 @@ export async function openSource(
   if (!reader.abilities.includes(isLink(source) ? "web" : "files")) {
     return failure("That can't be opened for this person.");
   }
-  return isLink(source) ? open.page(source, signal) : open.file(source, reader);
+  return isLink(source)
+    ? open.page(source, signal, reader.person)
+    : open.file(source, reader, signal);
 }
 
 /** Returns the page's name. */

@@ -65,7 +65,7 @@ test("what can't be saved is explained, and what is never kept is dropped after 
   const { reeve, ana, at, put } = await startHousehold();
   put("workspace/ana/scan.pdf", "%PDF-1.7");
   await ana.ask(`/note ${reeve.site.url}/gone`, /I couldn't save.*404/);
-  await ana.ask("/notes save scan.pdf", /I couldn't save.*isn't text/);
+  await ana.ask("/notes save scan.pdf", /I couldn't save.*cut off/);
   await ana.ask("/notes save nothing.txt", /There is no such file\.$/);
   await ana.ask("/notes save ../../config.yaml", "notes and granted folders can be read");
   await ana.ask(`/note ${reeve.site.page("/jam", JAM)}`, KEEP);
