@@ -8,6 +8,7 @@ import type { Feature, Services } from "../core/feature.ts";
 import type { Home } from "../core/home.ts";
 import type { Log } from "../core/log.ts";
 import type { Openers } from "../core/openers.ts";
+import type { Speech } from "../core/speech.ts";
 import type { Store } from "../core/store.ts";
 import type { Tool } from "../core/tool.ts";
 import { createMemory } from "../memory/memory.ts";
@@ -37,6 +38,7 @@ import { ReplyCodes } from "./decisions/reply-codes.ts";
 import { Grants } from "./gate/grants.ts";
 import { ChannelWatch } from "./inbox/channel-watch.ts";
 import { Channels } from "./inbox/channels.ts";
+import { Dispatch } from "./inbox/dispatch.ts";
 import { GroupLines } from "./inbox/group-lines.ts";
 import { Hearing } from "./inbox/hearing.ts";
 import { Inbox } from "./inbox/inbox.ts";
@@ -47,6 +49,7 @@ import { Shortcuts } from "./inbox/shortcuts.ts";
 import { Turns } from "./inbox/turns.ts";
 import { WebLog } from "./inbox/web-log.ts";
 import { Learning } from "./learning/learning.ts";
+import type { Meter } from "./models/meter.ts";
 import type { Models } from "./models/model.ts";
 import { Courier } from "./outbox/courier.ts";
 import { Detours } from "./outbox/detours.ts";
@@ -85,6 +88,11 @@ import { Household } from "./trust/household.ts";
 import { Pairing } from "./trust/pairing.ts";
 import { People } from "./trust/people.ts";
 import { Strangers } from "./trust/strangers.ts";
+import { voiceCommand } from "./voice/command.ts";
+import { Offers } from "./voice/offers.ts";
+import { Preferences } from "./voice/preferences.ts";
+import { Speaking } from "./voice/speaking.ts";
+import { VoiceNotes } from "./voice/voice-notes.ts";
 
 export interface BrainParts {
   readonly home: Home;
@@ -100,6 +108,8 @@ export interface BrainParts {
   readonly budget: Budget;
   readonly models: Models;
   readonly embedder?: Embedder;
+  readonly meter: Meter;
+  readonly speech: Speech;
   readonly open: Openers;
   readonly tools: readonly Tool[];
 }
@@ -157,7 +167,21 @@ export function createBrain(given: BrainParts) {
   const memory = createMemory(services, given.embedder);
   const transcripts = new Transcripts(store, steps, memory.history);
   const recording = new Recording({ ...records, transcripts, memory });
-  const talk = { ...records, reach, decisions, screening, memory, transcripts, recording };
+  const voice = {
+    preferences: new Preferences(store),
+    offers: new Offers({ ...records, decisions }),
+  };
+  const speaking = new Speaking({ ...records, ...voice, decisions });
+  const talk = {
+    ...records,
+    reach,
+    decisions,
+    screening,
+    memory,
+    transcripts,
+    recording,
+    speaking,
+  };
   const courier = new Courier({ ...talk, detours: new Detours(talk) });
   const watch = new ChannelWatch(talk);
 
@@ -199,7 +223,11 @@ export function createBrain(given: BrainParts) {
   const undo = undoing(work);
   const commands = new Commands(
     [
-      ...turnCommands({ ...work, turns }),
+      ...turnCommands({
+        ...work,
+        turns,
+        stopWaiting: (request): boolean => voiceNotes.stop(request),
+      }),
       undo.command,
       status.command(),
       pendingCommand(decisions),
@@ -208,6 +236,7 @@ export function createBrain(given: BrainParts) {
       usageCommand(work),
       ...haltCommands(work.halt),
       ...personalCommands(work),
+      voiceCommand({ ...work, ...voice }),
       ...householdCommands({ ...work, household }),
       groupsCommand(groups),
       heldCommand(heldMail),
@@ -216,9 +245,8 @@ export function createBrain(given: BrainParts) {
   );
   const buttons: ButtonHandler[] = [decisions, undo.button, revokeButton(grants, people, outbox)];
   const replyCodes = new ReplyCodes({ ...work, guesses: new Guesses(store, clock, "reply") });
-  const reception = new Reception({
+  const dispatch = new Dispatch({
     ...work,
-    door,
     hearing,
     replyCodes,
     turns,
@@ -226,6 +254,8 @@ export function createBrain(given: BrainParts) {
     shortcuts,
     buttons,
   });
+  const voiceNotes = new VoiceNotes({ ...work, ...voice, commands, dispatch });
+  const reception = new Reception({ ...work, door, turns, dispatch, voiceNotes });
 
   function install(feature: Feature): void {
     toolbox.add(feature.tools ?? []);
@@ -303,10 +333,12 @@ export function createBrain(given: BrainParts) {
       // Before anything arrives, so that no new run is taken for one that was cut off.
       queue.start();
       given.budget.reconsider();
+      given.speech.tidy();
       await Promise.all(
         [...adapters].map(([name, adapter]) => channels.open(name, adapter, inletOf(name))),
       );
       courier.start();
+      voiceNotes.queue.start();
       watch.start();
       for (const feature of features) feature.start?.();
     },
@@ -322,7 +354,13 @@ export function createBrain(given: BrainParts) {
       stopped = true;
       watch.stop();
       const others = features.map((feature) => feature.stop?.());
-      await Promise.all([queue.stop(), courier.stop(), channels.stop(), ...others]);
+      await Promise.all([
+        queue.stop(),
+        voiceNotes.queue.stop(),
+        courier.stop(),
+        channels.stop(),
+        ...others,
+      ]);
     },
   };
 }

@@ -33,6 +33,11 @@ export interface Attachment {
   readonly size?: number;
   /** What `download` needs to find it, after a restart too. It holds no credential. */
   readonly reference: string;
+  /**
+   * The sender recorded it, in place of writing. It is only `likely` where the platform cannot tell
+   * that from a recording of someone else.
+   */
+  readonly voice?: "own" | "likely";
 }
 
 /** A file to send, which stays at `path` until it has been delivered. */
@@ -41,6 +46,8 @@ export interface Upload {
   readonly type: string;
   readonly size: number;
   readonly path: string;
+  /** Set for Reeve's own speech. `waveform` is its loudness over time, a byte each, in base64. */
+  readonly voice?: { readonly seconds: number; readonly waveform: string };
 }
 
 interface Event {
@@ -157,6 +164,8 @@ export interface Capabilities {
   readonly dedupesFor: number;
   /** The largest file that it can fetch and send, in bytes. Absent if it carries none. */
   readonly files?: { readonly download: number; readonly upload: number };
+  /** How it takes speech. It goes `alone` where a voice message can hold nothing else. */
+  readonly voice?: { readonly format: "ogg" | "mp3"; readonly alone: boolean };
   /**
    * Letters, not a chat: each thread is a conversation of its own, a turn is answered with one
    * message, and a stranger gets no answer at all.
@@ -185,7 +194,11 @@ export interface Adapter {
   edit(place: Place, id: string, message: Outgoing): Promise<void>;
   remove(place: Place, id: string): Promise<void>;
   /** With `files`. Fails with a `ChannelError`: `refused` if the file is gone or over the limit. */
-  download?(reference: string, signal: AbortSignal): Promise<Buffer>;
+  download?(reference: string, signal: AbortSignal, keep?: boolean): Promise<Buffer>;
+  /** Where Reeve itself holds the files: one is let go when it is fetched, or with `keep`, by this. */
+  discard?(reference: string): void;
+  /** For a channel with a listening mode, in which all is read aloud. */
+  readonly listening?: { isOn(place: Place): boolean; end(place: Place): void };
   /** Shows for a few seconds that Reeve is working. */
   typing?(place: Place): Promise<void>;
   /** For a channel that cannot alert anyone: whether the chat is in front of someone now. */

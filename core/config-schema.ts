@@ -16,6 +16,7 @@ import {
   url,
   wholeNumber,
 } from "./config-values.ts";
+import { voice } from "./config-voice.ts";
 
 /** For a million tokens. One number serves for both ways. */
 const price = z.preprocess(
@@ -218,6 +219,7 @@ export const configSchema = section({
   shell: shell.prefault({}),
   browser: browser.prefault({}),
   desktop: section({ enabled: enabled.default(false) }).prefault({}),
+  voice: voice.prefault({}),
   mcp: mcp.default([]),
   backup: backup.prefault({}),
   /** No less than a month, which is what `/usage` shows. */

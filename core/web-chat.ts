@@ -12,8 +12,8 @@ export interface Shown {
   readonly html: string;
   readonly buttons: readonly Button[];
   readonly note?: string;
-  /** Without a token, a file is only named. */
-  readonly files: readonly { name: string; size: number; token?: string }[];
+  /** Without a token, a file is only named. `speech` is the message read aloud. */
+  readonly files: readonly { name: string; size: number; token?: string; speech?: boolean }[];
   /** It held a secret that was never stored, so a page that has the first copy keeps that. */
   readonly redacted?: boolean;
 }
@@ -23,11 +23,15 @@ export type ToPage =
   | { readonly type: "recent"; readonly messages: readonly Shown[] }
   | { readonly type: "show"; readonly message: Shown }
   | { readonly type: "remove"; readonly id: string }
-  | { readonly type: "working" };
+  | { readonly type: "working" }
+  | { readonly type: "stop listening" };
+
+export type PageFile = Required<Omit<Attachment, "voice">>;
 
 /** The page makes up the `id`, and keeps it when it sends the same thing again. */
 export type FromPage =
-  | { type: "message"; id: string; text: string; files: readonly Required<Attachment>[] }
+  /** With `spokenAgo`, its file is a voice note that was begun so many milliseconds ago. */
+  | { type: "message"; id: string; text: string; files: readonly PageFile[]; spokenAgo?: number }
   | { type: "press"; id: string; data: string; messageId: string };
 
 /** Says that it is stored: a message as it now stands in the chat, or the words for a press. */
@@ -48,6 +52,8 @@ export interface WebChat {
 }
 
 export interface Viewer {
+  /** The page is in listening mode. */
+  readonly listens?: boolean;
   tell(event: ToPage): void;
   /** False once they may no longer see the chat. */
   stands(): boolean;

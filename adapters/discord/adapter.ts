@@ -49,6 +49,7 @@ export function createDiscord({ token, apiUrl, menu, clock, log }: DiscordOption
       length: MAX_MESSAGE_LENGTH,
       dedupesFor: NONCE_LIFE,
       files: { download: MAX_FILE_BYTES, upload: MAX_UPLOAD_BYTES },
+      voice: { format: "ogg", alone: true },
     },
 
     async start(inlet) {

@@ -2,7 +2,7 @@
  * Files that people send. A file's address is signed and expires, so a reference names its message,
  * which is fetched again for a fresh address. That address is called without the token.
  */
-import { Routes } from "discord.js";
+import { MessageFlags, Routes } from "discord.js";
 import { type Attachment, ChannelError, MAX_FILE_BYTES, type Place } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import { within } from "../../core/deadline.ts";
@@ -18,11 +18,13 @@ const GONE = "Discord no longer has that file.";
 const TOO_LARGE = `That file is over ${size(MAX_FILE_BYTES)}, the most that Reeve fetches.`;
 
 export function attachmentsOf(place: Place, message: Posted): Attachment[] {
+  const recorded = message.flags & MessageFlags.IsVoiceMessage ? message.attachments : [];
   return filesIn(message).map((file) => ({
     name: file.filename,
     type: file.content_type?.split(";")[0]?.trim() || "application/octet-stream",
     size: file.size,
     reference: `${channelOf(place)}/${message.id}/${file.id}`,
+    ...(recorded.includes(file) && { voice: "own" }),
   }));
 }
 

@@ -41,6 +41,7 @@ const content = z.object({
 const posted = content.extend({
   id: snowflake,
   type: z.number().default(0),
+  flags: z.number().default(0),
   author: user,
   webhook_id: z.string().nullish(),
   message_snapshots: listOf(z.object({ message: content })),

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import {
   ButtonStyle,
   ComponentType,
+  MessageFlags,
   type RawFile,
   RESTJSONErrorCodes,
   type RESTPatchAPIChannelMessageJSONBody,
@@ -41,7 +42,11 @@ export function createSending(
     async send(place, message) {
       const channel = channelOf(place);
       const files = await Promise.all((message.part.files ?? []).map(read));
-      const body = { ...fieldsOf(message), nonce: message.key, enforce_nonce: true };
+      const body = {
+        ...(voiceFieldsOf(message) ?? fieldsOf(message)),
+        nonce: message.key,
+        enforce_nonce: true,
+      };
       const post = (more?: object) =>
         api.call("POST", Routes.channelMessages(channel), { body: { ...body, ...more }, files });
       const answer = await post(replyOf(place, message)).catch((error: unknown) => {
@@ -76,6 +81,15 @@ export function createSending(
 
 function fieldsOf(message: Outgoing): object {
   return { ...QUIET, content: contentOf(message), components: rowsOf(message.buttons ?? []) };
+}
+
+/** A voice message may hold nothing else, not even a note. */
+function voiceFieldsOf({ part }: Outgoing): object | undefined {
+  const [file] = part.files ?? [];
+  if (!file?.voice) return undefined;
+  const { seconds: duration_secs, waveform } = file.voice;
+  const attachments = [{ id: 0, filename: file.name, duration_secs, waveform }];
+  return { ...QUIET, flags: MessageFlags.IsVoiceMessage, attachments };
 }
 
 function rowsOf(buttons: readonly Button[]): RESTPatchAPIChannelMessageJSONBody["components"] {

@@ -40,6 +40,7 @@ export function createEmail(options: EmailOptions): Adapter {
       length: MAX_MAIL_LENGTH,
       dedupesFor: 0,
       files: { download: MAX_FILE_BYTES, upload: MAX_UPLOAD_BYTES },
+      voice: { format: "mp3", alone: false },
       postal: true,
     },
 

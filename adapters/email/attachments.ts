@@ -1,9 +1,11 @@
 /** An attachment stays in the mailbox, and is fetched alone, on a connection of its own. */
+import { parse } from "node:path";
 import { type Attachment, ChannelError, MAX_FILE_BYTES } from "../../core/channel.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Account } from "../../core/mail/account.ts";
 import { Mailbox } from "../../core/mail/imap.ts";
 import { decodeTransfer, type MailFile } from "../../core/mail/mime.ts";
+import { isSound } from "../../core/speech.ts";
 import { type Arrival, MAX_MAIL_BYTES } from "./incoming.ts";
 
 const REFERENCE = /^(\w+) (\d+) ([\d.]+) (\d+) ([\w-]*)$/;
@@ -12,6 +14,21 @@ export function attachmentOf({ validity, uid }: Arrival, file: MailFile): Attach
   const { name, type, size, part } = file;
   const encoding = file.encoding.replace(/[^\w-]/g, "");
   return { name, type, size, reference: [brief(validity), uid, part, size, encoding].join(" ") };
+}
+
+/**
+ * Whether a mail with no words is a voice note. A recorder names the mail after its file, and so does
+ * an app that shares somebody's voicemail, so only a reply or a plain subject makes it certain.
+ */
+export function voiceIn(
+  files: readonly MailFile[],
+  subject: string,
+  isReply: boolean,
+): Attachment["voice"] {
+  const [file, ...more] = files;
+  if (!file || more.length > 0 || !isSound(file)) return undefined;
+  if (isReply || /^voice note$/i.test(subject)) return "own";
+  return [file.name, parse(file.name).name, ""].includes(subject) ? "likely" : undefined;
 }
 
 export async function download(

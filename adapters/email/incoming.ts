@@ -6,7 +6,7 @@ import { whyAutomated } from "../../core/mail/automated.ts";
 import { correspondentsIn, MailHeaders } from "../../core/mail/headers.ts";
 import { type Mail, readMail } from "../../core/mail/mime.ts";
 import { shorten } from "../../core/words.ts";
-import { attachmentOf } from "./attachments.ts";
+import { attachmentOf, voiceIn } from "./attachments.ts";
 import { ownWords } from "./own-words.ts";
 import { FORWARD_PREFIX, REPLY_PREFIX } from "./phrases.ts";
 import { type Checker, type Proof, prove } from "./proof.ts";
@@ -66,6 +66,13 @@ export async function translate(
     ...(words.quoted ? [{ source: { kind, name: subject || kind }, content: words.quoted }] : []),
     ...(await attachedTo(mail)),
   ];
+  const chosen = carriedOver ? "" : subject;
+  const speaks = !forward && mail.attached.length === 0 && !words.text;
+  const voice = speaks ? voiceIn(files, chosen, replyTo !== undefined) : undefined;
+  const attachments = files.map((file) => ({
+    ...attachmentOf(arrival, file),
+    ...(voice && { voice }),
+  }));
   const event: IncomingMessage = {
     kind: "message",
     id,
@@ -77,10 +84,10 @@ export async function translate(
       ...(proof.kind !== "proven" && { unproven: true }),
     },
     text: words.text,
-    ...(subject && !carriedOver && { subject }),
+    ...(chosen && !voice && { subject }),
     ...(quoted.length > 0 && { quoted }),
     ...(replyTo && { replyTo }),
-    ...(files.length > 0 && { attachments: files.map((file) => attachmentOf(arrival, file)) }),
+    ...(files.length > 0 && { attachments }),
     ...(lack && { unreadable: LACKS[lack] }),
   };
   return { kind: "message", event, reason: proof.kind === "proven" ? undefined : proof.reason };

@@ -38,6 +38,7 @@ export function createSlack(options: SlackOptions): Adapter {
       dedupesFor: 0,
       commandMark: "!",
       files: { download: MAX_FILE_BYTES, upload: MAX_FILE_BYTES },
+      voice: { format: "mp3", alone: true },
     },
 
     async start(inlet) {

@@ -10,6 +10,7 @@ import { apartFromQuotes, asTyped, mentions, withoutCall } from "./written.ts";
 /** Any other subtype is an edit, a deletion or a notice, such as that somebody has joined. */
 const WRITTEN = [undefined, "file_share", "me_message", "thread_broadcast"];
 const SLACKBOT = "USLACKBOT";
+const CLIP = "slack_audio";
 
 /** By a file's `mode`. */
 const UNREADABLE = new Map([
@@ -73,7 +74,12 @@ export async function translate(
   const glossary = await directory.glossary(everything, message.blocks);
   const typed = asTyped(words, glossary).trim();
   const quoted = borrowed.map((each) => ({ ...each, content: asTyped(each.content, glossary) }));
-  const attachments = files.filter((file) => !unreadable(file)).map(attachmentOf);
+  // Someone else's clip can be shared into a message, and then keeps its own user.
+  const isOwnClip = (file: SlackFile) =>
+    file.subtype === CLIP && file.user === user && !!message.files?.includes(file);
+  const attachments = files
+    .filter((file) => !unreadable(file))
+    .map((file) => attachmentOf(file, isOwnClip(file)));
 
   return {
     kind: "message",
@@ -115,11 +121,15 @@ function unreadable({ mode = "" }: SlackFile): string | undefined {
 }
 
 /** A file from another workspace comes with nothing but its id. */
-function attachmentOf({ id, name, mimetype, size }: SlackFile): Attachment {
+function attachmentOf({ id, name, mimetype, subtype, size }: SlackFile, own: boolean): Attachment {
   return {
     name: name || "file",
-    type: mimetype || "application/octet-stream",
+    // Slack calls some of its audio clips video.
+    type:
+      (subtype === CLIP ? mimetype?.replace(/^video/, "audio") : mimetype) ||
+      "application/octet-stream",
     size,
     reference: id,
+    ...(own && { voice: "own" }),
   };
 }

@@ -21,6 +21,9 @@ const file = z.object({
   mimetype: text,
   size: z.number().optional().catch(undefined),
   mode: text,
+  subtype: text,
+  /** Who uploaded it. */
+  user: text,
 });
 
 /** A shared message, or the preview of a link. */

@@ -38,6 +38,7 @@ export function createTelegram({ token, apiUrl, menu, clock, log }: TelegramOpti
       length: MAX_MESSAGE_LENGTH,
       dedupesFor: 0,
       files: { download: MAX_DOWNLOAD, upload: MAX_FILE_BYTES },
+      voice: { format: "ogg", alone: true },
     },
 
     async start(inlet) {

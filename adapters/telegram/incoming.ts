@@ -68,7 +68,9 @@ function messageOf(message: Message, me: Identity, botId: string): IncomingMessa
 
   // "What is this?" in reply to a person's photo is about that photo.
   const repliedFile = replied && replied.from?.id !== me.id ? attachmentOf(replied) : undefined;
-  const attachments = [attached, repliedFile].filter((file) => file !== undefined);
+  const recorded =
+    attached && message.voice && !borrowed && ({ ...attached, voice: "own" } as const);
+  const attachments = [recorded || attached, repliedFile].filter((file) => file !== undefined);
 
   const quoted: Outside[] = [
     { source: { kind: "quoted message", name: repliedName }, content: repliedText },

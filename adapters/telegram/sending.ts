@@ -53,19 +53,22 @@ export function createSending(
 
   async function postFile(bot: Bot, target: Target, message: Outgoing, upload: Upload) {
     const file = await readUpload(upload);
-    const sendAs = (kind: "photo" | "document") =>
+    const duration = Math.ceil(upload.voice?.seconds ?? 0);
+    const sendAs = (kind: "photo" | "voice" | "document") =>
       richOrPlain(message, (fields) => {
         const shared = { ...target, ...captionFields(fields) };
         // Left to detect a document's type, Telegram turns some into stickers or videos.
         const document = { ...shared, document: file, disable_content_type_detection: true };
         return bot.call(
-          (api, abort) =>
-            kind === "photo"
-              ? numberOf(api.sendPhoto({ ...shared, photo: file }, abort))
-              : numberOf(api.sendDocument(document, abort)),
+          (api, abort) => {
+            if (kind === "photo") return numberOf(api.sendPhoto({ ...shared, photo: file }, abort));
+            if (kind === "document") return numberOf(api.sendDocument(document, abort));
+            return numberOf(api.sendVoice({ ...shared, voice: file, duration }, abort));
+          },
           { timeout: TRANSFER_TIMEOUT },
         );
       });
+    if (upload.voice) return sendAs("voice");
     if (!mayBePhoto(upload)) return sendAs("document");
     return sendAs("photo").catch((error) => {
       if (!isRefusal(error, BAD_PHOTO)) throw error;

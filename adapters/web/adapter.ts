@@ -85,6 +85,7 @@ export function createWeb(parts: {
       // The key is the message's id, so a second send takes the place of the first.
       dedupesFor: Number.POSITIVE_INFINITY,
       files: { download: MAX_FILE_BYTES, upload: MAX_FILE_BYTES },
+      voice: { format: "mp3", alone: false },
     },
     async start(next) {
       inlet = next;
@@ -107,11 +108,16 @@ export function createWeb(parts: {
       previews.delete(id);
       tell(place, { type: "remove", id });
     },
-    async download(reference, signal) {
+    async download(reference, signal, keep) {
       const bytes = uploads.read(reference);
       // By then the run has saved it. A second copy would outlive the deletion of its conversation.
-      setImmediate(() => signal.aborted || uploads.drop(reference));
+      if (!keep) setImmediate(() => signal.aborted || uploads.drop(reference));
       return bytes;
+    },
+    discard: (reference) => uploads.drop(reference),
+    listening: {
+      isOn: ({ chat }) => viewersOf(chat).some((viewer) => viewer.listens),
+      end: (place) => tell(place, { type: "stop listening" }),
     },
     typing: async (place) => tell(place, { type: "working" }),
     isOpen: ({ chat, envelope }) =>
@@ -133,10 +139,14 @@ export function createWeb(parts: {
         const { data, messageId } = event;
         return { words: inlet.receive({ ...from, kind: "press", data, messageId }) };
       }
-      const attachments = event.files.map((file) =>
-        uploads.belongs(file.reference, chat) ? file : { ...file, reference: "" },
-      );
-      inlet.receive({ ...from, kind: "message", at: clock.now(), text: event.text, attachments });
+      const { text, files, spokenAgo } = event;
+      const attachments = files.map((file, index) => ({
+        ...file,
+        reference: uploads.belongs(file.reference, chat) ? file.reference : "",
+        ...(spokenAgo !== undefined && index === 0 && { voice: "own" as const }),
+      }));
+      const at = clock.now() - (spokenAgo ?? 0);
+      inlet.receive({ ...from, kind: "message", at, text, attachments });
       const line = history.ownLine(chat, event.id);
       const message = line && showOwn(line);
       if (message) tell({ chat }, { type: "show", message });

@@ -21,7 +21,9 @@ export class Showing {
 
   live(chat: string, id: string, message: Omit<Outgoing, "key" | "last">): Shown {
     const { kind, part, buttons = [], note } = message;
-    const files = (part.files ?? []).map((file) => this.#offer(chat, file));
+    const files = (part.files ?? [])
+      .filter(({ voice, path }) => !voice || existsSync(path))
+      .map((file) => this.#offer(chat, file));
     return { id, kind, html: part.rich, buttons, note, files };
   }
 
@@ -47,8 +49,9 @@ export class Showing {
   #offer(chat: string, file: Upload): Shown["files"][number] {
     const { name, size, path } = file;
     if (!existsSync(path)) return { name, size };
+    const speech = file.voice && true;
     const token = digestOf(chat, path, name);
     this.#offered.set(token, { chat, file });
-    return { name, size, token };
+    return { name, size, token, speech };
   }
 }

@@ -21,6 +21,7 @@ import { adminPage, clock, disk, running } from "./machine.ts";
 import { mcp, search } from "./reach.ts";
 import { channels, models } from "./services.ts";
 import { shell } from "./shell.ts";
+import { voice } from "./voice.ts";
 
 const CHECKS: readonly Check[] = [
   ...[running, config, secrets, database, audit],
@@ -28,6 +29,7 @@ const CHECKS: readonly Check[] = [
   shell,
   browser,
   desktop,
+  voice,
 ];
 
 const TIME_TO_ANSWER = 10 * SECOND;

@@ -22,6 +22,7 @@ const HEADERS = {
   "Content-Security-Policy":
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
     "media-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  "Permissions-Policy": "microphone=(self), camera=(), geolocation=()",
   "Cache-Control": "no-store",
   // With no referrer at all, a browser sends no origin with a form either.
   "Referrer-Policy": "same-origin",

@@ -52,7 +52,7 @@ export class Budget extends EventEmitter<{ eased: [] }> {
       audit: Audit;
       halt: Halt;
       timezone: () => string;
-      config: () => Pick<Config, "budget" | "models" | "embeddings">;
+      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice">;
     },
   ) {
     super();

@@ -36,7 +36,7 @@ export class Limits extends EventEmitter<{ changed: [] }> {
       store: Store;
       audit: Audit;
       ledger: Ledger;
-      config: () => Pick<Config, "budget" | "models" | "embeddings">;
+      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice">;
     },
   ) {
     super();
@@ -47,7 +47,10 @@ export class Limits extends EventEmitter<{ changed: [] }> {
     const { store } = this.parts;
     if (!person) {
       const config = this.parts.config();
-      const priced = [...config.models, config.embeddings].some((entry) => entry?.price);
+      const { models, embeddings, voice } = config;
+      const priced = [...models, embeddings, voice.transcribe, voice.speak].some(
+        (entry) => entry?.price,
+      );
       return { tokens: config.budget.tokens, money: priced ? config.budget.money : undefined };
     }
     const sql = "SELECT tokens, money FROM allowances WHERE person = ?";

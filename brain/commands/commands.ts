@@ -72,7 +72,8 @@ export class Commands {
       if (answer && "tool" in answer) {
         return [personal ? { ...venue, address: answerAt, audience: "private" } : venue, answer];
       }
-      if (answer) outbox.post({ links: [], ...answer, to: answerAt, kind: "reply", answers });
+      const reply = { to: answerAt, kind: "reply", answers, public: !personal } as const;
+      if (answer) outbox.post({ links: [], ...answer, ...reply });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       outbox.post({ to: answerAt, kind: "failure", markdown: error.message, links: [], answers });

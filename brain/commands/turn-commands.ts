@@ -1,5 +1,5 @@
 /** `/new`, `/stop` and `/retry`. */
-import type { Command } from "../../core/command.ts";
+import type { Command, Request } from "../../core/command.ts";
 import { count } from "../../core/words.ts";
 import type { Decisions } from "../decisions/decisions.ts";
 import { ERASED, type Inbox } from "../inbox/inbox.ts";
@@ -24,6 +24,8 @@ export function turnCommands(parts: {
   outages: Outages;
   decisions: Decisions;
   reach: Reach;
+  /** Calls off their messages that are no run yet, and says whether there were any. */
+  stopWaiting(request: Request): boolean;
 }): Command[] {
   const {
     inbox,
@@ -90,7 +92,8 @@ export function turnCommands(parts: {
             conversations.belongs(run.conversation, request),
         );
       for (const run of theirs) replies.cancel(run);
-      return { markdown: theirs.length > 0 ? "Stopped." : "There's nothing to stop." };
+      const any = parts.stopWaiting(request) || theirs.length > 0;
+      return { markdown: any ? "Stopped." : "There's nothing to stop." };
     },
   };
 

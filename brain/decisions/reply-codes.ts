@@ -25,6 +25,10 @@ export function replyCodesFor(decision: Decision): string | undefined {
   return `To answer, reply with one of these codes alone on the first line:\n\n${lines.join("\n")}`;
 }
 
+export function holdsReplyCode(text: string): boolean {
+  return CODE.test(text);
+}
+
 export class ReplyCodes {
   constructor(
     private readonly parts: { decisions: Decisions; runs: Runs; guesses: Guesses; audit: Audit },

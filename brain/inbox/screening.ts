@@ -22,6 +22,8 @@ export interface Admitted {
   readonly id: number;
   readonly venue: Venue;
   readonly message: IncomingMessage;
+  /** Set if it had to wait: the cards that had been shown when it was sent. It answers no other. */
+  readonly cardsSeen?: readonly number[];
 }
 
 /** A mail's first line, or its subject. A command or a code is read there, clear of any signature. */
@@ -50,7 +52,12 @@ export class Screening {
   ) {}
 
   screen(arrival: Admitted): Admitted | Handling {
-    return this.#flood(arrival) ?? this.#tooLong(arrival) ?? this.#withoutCredentials(arrival);
+    return this.#flood(arrival) ?? this.screenWords(arrival);
+  }
+
+  /** Also for a transcript, whose message has been counted already. */
+  screenWords(arrival: Admitted): Admitted | Handling {
+    return this.#tooLong(arrival) ?? this.#withoutCredentials(arrival);
   }
 
   /** For text that is stored without its sender being told. */

@@ -61,7 +61,7 @@ export class Turns {
     const { clock, conversations, messageSteps, runs, outages } = this.parts;
     const { venue, message } = admitted;
     const conversation = conversations.current(venue);
-    const answered = this.#answerQuestion(conversation, venue, message);
+    const answered = this.#answerQuestion(conversation, admitted);
     if (answered) return { fate: "answered a question", run: answered };
     const said = messageSteps.of(admitted, conversation);
     const open = this.#joinable(conversation, venue);
@@ -177,14 +177,14 @@ export class Turns {
 
   #answerQuestion(
     conversation: number,
-    venue: Venue,
-    message: IncomingMessage,
+    { venue, message, cardsSeen }: Admitted,
   ): number | undefined {
     const { decisions, runs, steps, toolbox, outbox } = this.parts;
     const more = message.attachments?.length || (message.quoted?.length && !message.replyTo);
     if (message.text === "" || more) return undefined;
     const open = decisions
       .pendingFor(venue.person.id)
+      .filter(({ id }) => cardsSeen?.includes(id) ?? true)
       .filter((each) => each.kind === QUESTION && fits(each, message.text, steps, toolbox));
     const card = message.replyTo ? outbox.sentAs(venue.address, message.replyTo) : undefined;
     const question = message.replyTo

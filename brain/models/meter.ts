@@ -2,6 +2,7 @@
 import type { Clock } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
 import type { Payer } from "../../core/payer.ts";
+import { type Engine, EngineTrouble } from "../../core/speech.ts";
 import type { Store } from "../../core/store.ts";
 import { tokensIn } from "../../core/tokens.ts";
 import type { Budget, Order } from "../budget/budget.ts";
@@ -11,6 +12,7 @@ import { answerRoom } from "./defaults.ts";
 import { CANCELLED, failureOfBudget, UNBOOKED } from "./fault.ts";
 import { sizeOf } from "./measure.ts";
 import type { ModelFailure, ModelRequest, ModelResult, Prompt } from "./model.ts";
+import { placeOf } from "./place.ts";
 import type { ServedModel } from "./provider.ts";
 import { Tally } from "./tally.ts";
 import { Traffic } from "./traffic.ts";
@@ -58,6 +60,36 @@ export class Meter {
       );
     if (isQuery) return call(signal);
     return this.traffic.behind({ server: model.host, yields: false }, signal, call);
+  }
+
+  /** For a speech engine, whose use is known beforehand. It throws a `Problem` if there is no room. */
+  async sound<Result>(
+    { engine, person, tokens }: { engine: Engine; person: string; tokens: number },
+    signal: AbortSignal,
+    call: () => Promise<Result>,
+  ): Promise<Result> {
+    const { name, url, price, paid = !!price || (!!url && placeOf(url) === "hosted") } = engine;
+    if (!paid) return call();
+    const most = { input: Math.ceil(tokens), output: 0 };
+    const tariff = {
+      model: name,
+      paid,
+      price: price === undefined ? undefined : { input: price, output: 0 },
+    };
+    const payer = { person, purpose: "voice", background: false };
+    const reservation = await this.budget.reserve({ payer, tariff, most }, signal);
+    if (!reservation || "limit" in reservation)
+      throw new EngineTrouble("Today's budget has no room for it: see /usage.");
+    const used = { ...most, estimated: true };
+    try {
+      const result = await call();
+      reservation.settle(used);
+      return result;
+    } catch (error) {
+      // A call that was broken off may be charged all the same.
+      reservation.settle(signal.aborted ? used : undefined);
+      throw error;
+    }
   }
 
   async #book<Answer extends { ok: true }>(

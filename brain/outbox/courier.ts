@@ -7,13 +7,15 @@ import { code } from "../../core/markdown.ts";
 import { messageOf } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import type { Channels } from "../inbox/channels.ts";
-import { Deliveries, type Parcel } from "./deliveries.ts";
+import { Deliveries, isBegun, type Parcel, type Voicing } from "./deliveries.ts";
 import type { Detours } from "./detours.ts";
 import type { Outbox } from "./outbox.ts";
 
 const LONGEST_BACKOFF = MINUTE;
 /** A message that a healthy platform keeps failing on must not block its chat for ever. */
 const MAX_FAILURES = 30;
+/** Speech is given up sooner, since the text waits behind it. */
+const SPEECH_FAILURES = 2;
 const SETTLING = 10 * SECOND;
 
 export class Courier {
@@ -34,10 +36,11 @@ export class Courier {
       outbox: Outbox;
       channels: Channels;
       detours: Detours;
+      speaking: Voicing;
     },
   ) {
     const { store, clock, due, outbox, channels } = parts;
-    this.#deliveries = new Deliveries(store, clock, outbox);
+    this.#deliveries = new Deliveries(store, clock, outbox, parts.speaking);
     const wake = (lane: string) => store.afterCommit(() => this.#wake(lane));
     this.#rests = due.timetable("outbox", wake);
     this.#limits = due.timetable("outbox limit", wake);
@@ -97,7 +100,7 @@ export class Courier {
         // A card may well be sent where nothing is received, but it could not be answered there.
         if (adapter.health().state === "down") detours.around(lane, "card");
         if (adapter.isOpen?.(parcel.letter.to) === false) detours.around(lane);
-        await this.#deliveries.advance(parcel, adapter).catch((error: unknown) => {
+        await this.#deliveries.advance(parcel, adapter, signal).catch((error: unknown) => {
           this.#failed(lane, parcel, error, adapter.health().state === "up");
         });
       } catch (err) {
@@ -120,6 +123,8 @@ export class Courier {
     const passing = parcel.letter.kind === "preview" && fault !== "rate-limit";
     store.transaction(() => {
       if (passing) return this.#deliveries.abandon(parcel, problem);
+      const balks = hopeless || (fault === "failing" && failures > SPEECH_FAILURES);
+      if (balks && this.#deliveries.silence(parcel)) return;
       if (hopeless) return this.#giveUp(lane, parcel, problem);
       this.#deliveries.postpone(parcel, fault, failures, problem);
       const delay = Math.max(known?.retryAfter ?? backoff(failures, LONGEST_BACKOFF), SECOND);
@@ -134,7 +139,7 @@ export class Courier {
     this.#deliveries.abandon(parcel, problem);
     if (!("files" in letter && letter.files?.length)) return;
     // Its receipt says that a file is attached, and the words may well get through without it.
-    const unsent = parcel.next_part === 0 ? `${letter.markdown}\n\n` : "";
+    const unsent = isBegun(parcel) ? "" : `${letter.markdown}\n\n`;
     const markdown = `${unsent}✗ A file couldn't be delivered: ${code(problem)}`;
     outbox.post({ ...letter, markdown, files: undefined });
   }

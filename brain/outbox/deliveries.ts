@@ -2,7 +2,14 @@
  * Moves one outbox row one part forward. A send is marked unsure on disk before it starts, so a
  * crash and a dropped connection look alike: the part goes once more, marked as a possible repeat.
  */
-import { type Adapter, ChannelError, type Outgoing, type Part, WEB } from "../../core/channel.ts";
+import {
+  type Adapter,
+  type Address,
+  ChannelError,
+  type Outgoing,
+  type Part,
+  WEB,
+} from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
 import type { Delivery, Letter, Outbox, Written } from "./outbox.ts";
@@ -23,11 +30,21 @@ interface Row {
 
 export type Parcel = Omit<Row, "letter"> & { readonly letter: Letter };
 
+/** Reads messages aloud to those who want that. */
+export interface Voicing {
+  speaks(letter: Written): boolean;
+  /** Whether speech takes the place of the text there. */
+  isUnwritten(to: Address): boolean;
+  /** The message's parts with its speech, or without it if there can be none. */
+  render(letter: Written, adapter: Adapter, signal: AbortSignal): Promise<Part[]>;
+}
+
 export class Deliveries {
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
     private readonly outbox: Outbox,
+    private readonly voicing: Voicing,
   ) {}
 
   waitingLanes(): string[] {
@@ -41,15 +58,21 @@ export class Deliveries {
     return row && { ...row, letter: JSON.parse(row.letter) as Letter };
   }
 
-  async advance(parcel: Parcel, adapter: Adapter): Promise<void> {
+  async advance(parcel: Parcel, adapter: Adapter, signal: AbortSignal): Promise<void> {
     const { letter } = parcel;
     if (letter.kind !== "seal" && letter.kind !== "retract" && letter.kind !== "preview") {
-      return this.#sendPart(parcel, letter, adapter);
+      if (parcel.parts || !this.voicing.speaks(letter))
+        return this.#sendPart(parcel, letter, adapter);
+      // A move of its own, since a card may end while it is being spoken.
+      const parts = JSON.stringify(await this.voicing.render(letter, adapter, signal));
+      if (!signal.aborted)
+        this.store.run("UPDATE outbox SET parts = ? WHERE id = ?", parts, parcel.id);
+      return;
     }
     if (adapter.capabilities.edits) {
       if (letter.kind === "seal") await this.#seal(letter, adapter);
       else if (letter.kind === "retract") await this.#retract(letter, adapter);
-      else await this.#preview(letter, adapter);
+      else if (!this.voicing.isUnwritten(letter.to)) await this.#preview(letter, adapter);
     }
     this.store.run("DELETE FROM outbox WHERE id = ?", parcel.id);
   }
@@ -64,8 +87,16 @@ export class Deliveries {
     this.store.run(sql, problem, parcel.id);
   }
 
+  /** Has the text go on without its speech. False if the next part has none. */
+  silence(parcel: Parcel): boolean {
+    if (!isSpeech(partsOf(parcel)[parcel.next_part])) return false;
+    const sql =
+      "UPDATE outbox SET parts = NULL, letter = json_set(letter, '$.aloud', 'never') WHERE id = ?";
+    return this.store.run(sql, parcel.id) > 0;
+  }
+
   async #sendPart(parcel: Parcel, letter: Written, adapter: Adapter): Promise<void> {
-    const parts = parcel.parts ? (JSON.parse(parcel.parts) as Part[]) : render(letter, adapter);
+    const parts = parcel.parts ? partsOf(parcel) : render(letter, adapter);
     const stored = outgoing(letter, parts, parcel.next_part);
     const whole = { ...stored, part: this.outbox.filled(letter, stored.part) };
     const message = adapter.capabilities.buttons ? whole : { ...whole, buttons: undefined };
@@ -86,11 +117,9 @@ export class Deliveries {
     }
     const mark = (unsure: number, since: number | null) =>
       this.store.run(
-        "UPDATE outbox SET parts = ?, unsure = ?, unsure_since = ? WHERE id = ?",
-        JSON.stringify(parts),
-        unsure,
-        since,
-        parcel.id,
+        `UPDATE outbox SET parts = ?, unsure = ?, unsure_since = ?,
+         shown_at = iif(next_part = 0, ?, shown_at) WHERE id = ?`,
+        ...[JSON.stringify(parts), unsure, since, since, parcel.id],
       );
     mark(mayRepeat ? parcel.unsure + 1 : 1, since);
     const id = await adapter
@@ -113,9 +142,11 @@ export class Deliveries {
     this.store.transaction(() => {
       this.store.run(
         `UPDATE outbox SET state = ?, parts = ?, next_part = next_part + 1, unsure = 0,
-         unsure_since = NULL, failures = 0, fault = NULL, problem = NULL WHERE id = ?`,
+         unsure_since = NULL, failures = 0, fault = NULL, problem = NULL,
+         shown_at = iif(next_part = 0, ?, shown_at) WHERE id = ?`,
         state,
         more || letter.buttons ? JSON.stringify(parts) : null,
+        this.clock.now(),
         parcel.id,
       );
       if (id === undefined) return;
@@ -171,7 +202,20 @@ export class Deliveries {
   }
 }
 
-function render(letter: Written, adapter: Adapter): Part[] {
+function partsOf({ parts }: Parcel): Part[] {
+  return JSON.parse(parts ?? "[]") as Part[];
+}
+
+function isSpeech(part: Part | undefined): boolean {
+  return part?.files?.some(({ voice }) => voice) === true;
+}
+
+/** Whether any of its words have gone out in writing. */
+export function isBegun(parcel: Parcel): boolean {
+  return !partsOf(parcel).slice(0, parcel.next_part).every(isSpeech);
+}
+
+export function render(letter: Written, adapter: Adapter): Part[] {
   const instead = !adapter.capabilities.buttons && letter.withoutButtons;
   return adapter.render(
     instead ? { ...letter, markdown: `${letter.markdown}\n\n${instead}` } : letter,

@@ -81,6 +81,12 @@ export interface Post extends Body {
   readonly blank?: readonly [filler: string, id: number];
   /** The note that has since taken the place of its buttons. */
   readonly sealed?: string;
+  /** It holds nothing of anyone's, so any server may turn it into speech. */
+  readonly public?: boolean;
+  /** Overrides how its reader has chosen to be answered. */
+  readonly aloud?: "whole" | "never";
+  /** It shows what was heard in a recording. If it is `held`, it heads the next message there. */
+  readonly transcript?: boolean;
 }
 
 export type Written = Post & { readonly key: string };
@@ -110,7 +116,9 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
   post(post: Post, state: "pending" | "held" = "pending"): void {
     this.store.transaction(() => {
       if (post.run !== undefined && post.kind !== "failure") this.#dropPreviews(post.run);
-      this.#add(this.written(post), state);
+      const prefaces = state === "pending" ? this.#takePrefaces(post.to) : [];
+      const markdown = [...prefaces, post.markdown].join("\n\n");
+      this.#add(this.written({ ...post, markdown }), state);
     });
   }
 
@@ -231,9 +239,23 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
     );
   }
 
+  /** Changes whenever something is said there. */
+  lastPostTo(to: Address): number | null | undefined {
+    const sql =
+      "SELECT max(id) AS id FROM outbox WHERE lane = ? AND state = 'pending' AND kind <> 'seal'";
+    return this.store.get<{ id: number | null }>(sql, addressKey(to))?.id;
+  }
+
   undelivered(): number {
     const sql = "SELECT count(*) AS count FROM outbox WHERE state = 'pending'";
     return this.store.get<{ count: number }>(sql)?.count ?? 0;
+  }
+
+  #takePrefaces(to: Address): string[] {
+    const sql = `DELETE FROM outbox WHERE lane = ? AND state = 'held' AND reader IS NULL
+      RETURNING id, letter ->> 'markdown' AS markdown`;
+    const rows = this.store.all<{ id: number; markdown: string }>(sql, addressKey(to));
+    return rows.sort((one, other) => one.id - other.id).map((row) => row.markdown);
   }
 
   #dropPreviews(run: number): number {

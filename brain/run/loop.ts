@@ -21,6 +21,7 @@ import { unfence } from "../prompt/fence.ts";
 import { notesOn } from "../prompt/notes.ts";
 import { type FittedPrompt, fitPrompt, type Material } from "../prompt/prompt.ts";
 import { PAGING, PENDING, type Toolbox } from "../tools/toolbox.ts";
+import type { Speaking } from "../voice/speaking.ts";
 import { cardsBeside } from "./approvals.ts";
 import { type Attachments, fileOf, imageOf, isImage } from "./attachments.ts";
 import type { Calls, Shift } from "./calls.ts";
@@ -64,6 +65,7 @@ export class RunLoop {
       decisions: Decisions;
       outbox: Outbox;
       channels: Channels;
+      speaking: Speaking;
     },
   ) {}
 
@@ -121,14 +123,18 @@ export class RunLoop {
   }
 
   #material(run: Run, own: readonly Step[], roomWithTools: number): Material {
-    const { clock, runs, compaction, decisions, toolbox } = this.parts;
+    const { clock, runs, compaction, decisions, toolbox, speaking } = this.parts;
     const pending = cardsBeside(run, runs, decisions);
     const words = own.flatMap((step) => (step.kind === "said" ? step.text : []));
     const skills = this.parts.memory.skills.suggest(run.context, words.join("\n"), roomWithTools);
     return {
       steps: own,
       ...compaction.pastOf(run),
-      notes: [...notesOn(run.context, clock.now(), pending), ...skills.notes],
+      notes: [
+        ...notesOn(run.context, clock.now(), pending),
+        ...speaking.notesFor(run.context),
+        ...skills.notes,
+      ],
       instructions: run.context.instructions,
       imageOf,
       offer: (calls, cut) =>

@@ -4,7 +4,7 @@ import { csrf, post } from "./chat-line.js";
 import { byId, element, fileChip, sizeOf } from "./chat-log.js";
 import { send } from "./chat-unsent.js";
 
-/** @typedef {Required<import("../../../core/channel.ts").Attachment>} Chosen */
+/** @typedef {import("../../../core/web-chat.ts").PageFile} Chosen */
 
 const DRAFT = `draft ${csrf}`;
 const form = /** @type {HTMLFormElement} */ (byId("composer"));

@@ -43,8 +43,9 @@ export async function post(path, content) {
 /**
  * @param {(event: ToPage) => void} hear
  * @param {(state: "lost" | "signed out") => void} broke
+ * @param {() => boolean} isListening In listening mode, a tab that nobody looks at is still heard.
  */
-export function listen(hear, broke) {
+export function listen(hear, broke, isListening) {
   /** @type {EventSource | undefined} */
   let source;
   let timer = 0;
@@ -63,8 +64,8 @@ export function listen(hear, broke) {
 
   function connect() {
     hangUp();
-    if (document.hidden) return;
-    source = new EventSource("/chat/stream");
+    if (document.hidden && !isListening()) return;
+    source = new EventSource(`/chat/stream${isListening() ? "?listening" : ""}`);
     source.addEventListener("beat", alive);
     source.onmessage = ({ data }) => {
       alive();
@@ -83,8 +84,9 @@ export function listen(hear, broke) {
 
   document.addEventListener("visibilitychange", () => {
     clearTimeout(hiding);
-    if (document.hidden) hiding = window.setTimeout(hangUp, UNWATCHED);
+    if (document.hidden) hiding = window.setTimeout(() => isListening() || hangUp(), UNWATCHED);
     else if (!source) connect();
   });
+  document.addEventListener("listening", connect);
   connect();
 }

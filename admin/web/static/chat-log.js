@@ -30,7 +30,11 @@ export function sizeOf(bytes) {
 }
 
 /** @param {Shown["files"][number]} file */
-export function fileChip({ name, size, token }) {
+export function fileChip({ name, size, token, speech }) {
+  if (speech) {
+    const settings = { controls: true, preload: "none", ariaLabel: "This message, read aloud" };
+    return Object.assign(element("audio", ""), settings, { src: `/chat/files/${token}` });
+  }
   const content = [element("span", "name", name), " ", element("span", "hint", sizeOf(size))];
   if (!token) return element("span", "file", ...content);
   const link = element("a", "file", ...content);

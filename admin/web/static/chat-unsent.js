@@ -3,7 +3,7 @@
 import { csrf, post, Refusal } from "./chat-line.js";
 import { byId, element, fileChip, has, show } from "./chat-log.js";
 
-/** @typedef {Extract<import("../../../core/web-chat.ts").FromPage, { type: "message" }>} Message */
+/** @typedef {Extract<import("../../../core/web-chat.ts").FromPage, { type: "message" }> & { spokenAt?: number }} Message */
 
 const RETRY = 2000;
 /** Whoever signs in next in this tab has another key. */
@@ -19,9 +19,9 @@ export function newId() {
   return `page.${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 }
 
-/** @param {string} text @param {Message["files"]} files */
-export function send(text, files = []) {
-  waiting.push({ type: "message", id: newId(), text, files });
+/** @param {string} text @param {Message["files"]} files @param {number} [spokenAt] For a voice note. */
+export function send(text, files = [], spokenAt) {
+  waiting.push({ type: "message", id: newId(), text, files, spokenAt });
   flush();
 }
 
@@ -51,7 +51,9 @@ export async function flush() {
   if (!next || sending) return;
   sending = true;
   try {
-    const { message } = await post("send", next);
+    // An age, since this device's clock may differ from Reeve's.
+    const spokenAgo = next.spokenAt && Math.max(0, Date.now() - next.spokenAt);
+    const { message } = await post("send", { ...next, spokenAgo });
     if (message && !has(message.id)) show(message);
     waiting = waiting.filter((each) => each !== next);
     trouble = "";

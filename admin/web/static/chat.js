@@ -4,6 +4,7 @@ import { say } from "./chat-composer.js";
 import { listen, post } from "./chat-line.js";
 import { byId, has, remove, show, showOnly } from "./chat-log.js";
 import { drawUnsent, flush, newId, send } from "./chat-unsent.js";
+import { isListening, readAloud, switchTo } from "./chat-voice.js";
 
 /** Reeve says every few seconds that it is still working. */
 const WORKING_FOR = 6000;
@@ -34,10 +35,12 @@ listen(
     if (event.type === "recent") showOnly(event.messages);
     else if (event.type === "remove") remove(event.id);
     else if (event.type === "working") working(true);
+    else if (event.type === "stop listening") switchTo("off");
     // The end of a card that is too old to be on the page is no new message.
     else if (!event.message.note || has(event.message.id)) {
       const { kind } = event.message;
       show(event.message);
+      readAloud(event.message);
       if (kind !== "own") working(kind === "preview");
     }
     byId("connection").textContent = "";
@@ -47,8 +50,11 @@ listen(
   (state) => {
     const line = byId("connection");
     if (line.textContent !== BROKEN[state]) line.textContent = BROKEN[state];
-    if (state === "signed out") showOnly([]);
+    if (state !== "signed out") return;
+    showOnly([]);
+    switchTo("off");
   },
+  isListening,
 );
 flush();
 

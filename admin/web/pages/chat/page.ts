@@ -2,12 +2,15 @@
 import { MAX_FILE_BYTES, type MenuEntry } from "../../../../core/channel.ts";
 import type { Clock } from "../../../../core/clock.ts";
 import type { Log } from "../../../../core/log.ts";
+import { MAX_VOICE_SECONDS } from "../../../../core/speech.ts";
 import type { WebChat } from "../../../../core/web-chat.ts";
 import { html } from "../../html.ts";
 import type { Page } from "../../page.ts";
 import { chatRoutes, MAX_FILES, MAX_TEXT } from "./routes.ts";
 
 const CLIP = html`<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M16 7v9a4 4 0 0 1-8 0V6.5a2.5 2.5 0 0 1 5 0V15"/></svg>`;
+const MICROPHONE = html`<svg viewBox="0 0 24 24" aria-hidden="true"><rect x="9" y="3.5" width="6" height="11" rx="3"/><path d="M6 11.5a6 6 0 0 0 12 0M12 17.5v3"/></svg>`;
+const WAVES = html`<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M4 10.5v3M8 7v10M12 4v16M16 8v8M20 10.5v3"/></svg>`;
 
 export function chatPage(parts: {
   chat: WebChat;
@@ -36,14 +39,17 @@ export function chatPage(parts: {
   <div id="unsent"></div>
   <div id="working" hidden><span class="dots" aria-hidden="true"><i></i><i></i><i></i></span><button type="button" id="stop" class="quiet">Stop</button></div>
 </div>
-<form id="composer" data-most-bytes="${MAX_FILE_BYTES}" data-most-files="${MAX_FILES}" data-most-text="${MAX_TEXT}">
+<form id="composer" data-most-bytes="${MAX_FILE_BYTES}" data-most-files="${MAX_FILES}" data-most-text="${MAX_TEXT}" data-most-seconds="${MAX_VOICE_SECONDS}">
   <div class="news" role="status"><p id="connection" class="warn"></p><p id="status"></p><span id="doing" class="unseen"></span></div>
+  <div class="news"><p id="voice"></p></div>
   <div id="commands" role="group" aria-label="Commands" hidden>${commands()}</div>
   <div id="chosen" class="files"></div>
   <div class="entry">
     <input type="file" id="picker" multiple hidden>
-    <button type="button" id="attach" class="quiet" aria-label="Attach files" title="Attach files">${CLIP}</button>
+    <button type="button" id="attach" class="quiet icon" aria-label="Attach files" title="Attach files">${CLIP}</button>
     <textarea id="words" rows="1" aria-label="Message" aria-describedby="keys" placeholder="Write to Reeve" enterkeyhint="send"></textarea>
+    <button type="button" id="record" class="quiet icon" aria-pressed="false" aria-label="Record a voice note" title="Record a voice note">${MICROPHONE}</button>
+    <button type="button" id="listen" class="quiet icon" aria-pressed="false" aria-label="Listening mode" title="Listening mode: talk without your hands">${WAVES}</button>
     <button class="primary">Send</button>
   </div>
   <p id="keys" class="hint">Enter sends. Shift and Enter starts a new line.</p>

@@ -2,7 +2,7 @@
 import express, { type Response, type Router } from "express";
 import { z } from "zod";
 import { MAX_FILE_BYTES } from "../../../../core/channel.ts";
-import { type Cancel, type Clock, SECOND } from "../../../../core/clock.ts";
+import { type Cancel, type Clock, DAY, SECOND } from "../../../../core/clock.ts";
 import type { Log } from "../../../../core/log.ts";
 import { Problem } from "../../../../core/problem.ts";
 import type { WebChat } from "../../../../core/web-chat.ts";
@@ -30,6 +30,11 @@ const fromPage = z.discriminatedUnion("type", [
     id,
     text: z.string().max(MAX_TEXT),
     files: z.array(file).max(MAX_FILES).default([]),
+    spokenAgo: z
+      .int()
+      .min(0)
+      .max(7 * DAY)
+      .optional(),
   }),
   z.object({
     type: z.literal("press"),
@@ -75,6 +80,7 @@ export function chatRoutes(
     };
     const leave = chat.watch(person.id, {
       tell: (event) => write(`data: ${JSON.stringify(event)}\n\n`),
+      listens: request.query.listening !== undefined,
       stands,
       end,
     });
@@ -98,14 +104,14 @@ export function chatRoutes(
     answer(response, () => ({ reference: chat.keep(holderOf(response).person.id, body) }));
   });
 
-  // Whatever its name or type says, a browser may only save it.
+  // Whatever its name or type says, a browser may only save it, or play it if it is Reeve's speech.
   router.get("/files/:token", (request, response) => {
     const gone = () =>
       refuse(response, 404, "No such file", "It is no longer kept. Ask Reeve to send it again.");
     const found = chat.file(holderOf(response).person.id, request.params.token);
     if (!found) return gone();
     const headers = {
-      "Content-Type": "application/octet-stream",
+      "Content-Type": found.voice ? found.type : "application/octet-stream",
       "Content-Security-Policy": "default-src 'none'; sandbox",
     };
     const options = { headers, dotfiles: "allow", cacheControl: false } as const;

@@ -16,6 +16,7 @@ import type { Form } from "./fields.ts";
 import { AMOUNT, LIST, oneOf, PATHS, WHOLE, ZONE } from "./kinds.ts";
 import { ENDPOINT, PAYING, PROVIDERS } from "./models.ts";
 import { type Moving, moving } from "./moving.ts";
+import { VOICE_SECTIONS } from "./voice.ts";
 
 export interface Section extends Form {
   /** A name that no other entry has makes a new tab. */
@@ -108,6 +109,7 @@ export function sectionsFor(parts: SectionParts): Section[] {
         },
       ],
     },
+    ...VOICE_SECTIONS,
     {
       tab: "Budget",
       title: "Daily budget",

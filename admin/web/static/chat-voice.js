@@ -1,0 +1,163 @@
+// @ts-check
+/** Talking to Reeve: one voice note, or listening mode, and the replies that are read aloud. */
+import { say } from "./chat-composer.js";
+import { csrf, post, Refusal } from "./chat-line.js";
+import { byId } from "./chat-log.js";
+import { FRAME_MS, openMicrophone, wavOf } from "./chat-microphone.js";
+import { send } from "./chat-unsent.js";
+import { Utterances } from "./chat-utterances.js";
+
+/** @typedef {"off" | "record" | "listen"} Mode */
+
+/** A room goes on ringing for a moment after Reeve has finished. */
+const ECHO = 400;
+const RETRY = 2000;
+const KEY = `listening ${csrf}`;
+const STATES = {
+  off: "",
+  record: "Recording. Press the microphone again to send it, or Escape to discard it.",
+  listen: "Listening. A pause sends what you said. Say “stop listening” to end.",
+  hearing: "Hearing you…",
+  speaking: "Reeve is speaking, and doesn't hear you. Escape skips it.",
+};
+
+const form = byId("composer");
+const mostFrames = (Number(form.dataset.mostSeconds) * 1000) / FRAME_MS - 1;
+const utterances = new Utterances(mostFrames);
+const player = new Audio();
+const otherTabs = new BroadcastChannel("listening");
+
+/** @type {Mode} */
+let mode = "off";
+/** @type {Promise<(() => void) | undefined> | undefined} */
+let microphone;
+/** @type {Int16Array<ArrayBuffer>[]} */
+let recorded = [];
+/** @type {string[]} */
+let unplayed = [];
+/** A card is shown again when it ends, and is not read again. */
+const announced = new Set();
+let deafUntil = 0;
+let uploads = Promise.resolve();
+
+export const isListening = () => mode === "listen";
+
+/** @param {Mode} next */
+export function switchTo(next) {
+  if (next === mode) return;
+  const listeningChanged = isListening() || next === "listen";
+  microphone?.then((close) => close?.());
+  microphone = undefined;
+  mode = next;
+  recorded = [];
+  utterances.forget();
+  sessionStorage.setItem(KEY, next);
+  for (const each of ["record", "listen"]) byId(each).ariaPressed = String(each === next);
+  if (next !== "off")
+    microphone = openMicrophone(hear, () => fail("It was unplugged.")).catch(
+      ({ message }) => void fail(message),
+    );
+  if (next === "listen") otherTabs.postMessage("mine");
+  if (listeningChanged) document.dispatchEvent(new Event("listening"));
+  if (next === "record") skip();
+  else playNext();
+  if (next === "off") showState("off");
+}
+
+/** @param {import("../../../core/web-chat.ts").Shown} message */
+export function readAloud({ files, note }) {
+  const token = files.find(({ speech }) => speech)?.token;
+  if (!token || note || announced.has(token)) return;
+  announced.add(token);
+  unplayed.push(`/chat/files/${token}`);
+  playNext();
+}
+
+/** @param {string} why */
+function fail(why) {
+  switchTo("off");
+  say(`I can't use the microphone. ${why}`, "bad");
+}
+
+/** @param {keyof typeof STATES} state */
+function showState(state) {
+  const line = byId("voice");
+  if (line.textContent !== STATES[state]) line.textContent = STATES[state];
+}
+
+/** @param {Int16Array<ArrayBuffer>} frame */
+function hear(frame) {
+  if (mode === "record") {
+    showState("record");
+    if (recorded.push(frame) >= mostFrames) finishRecording();
+  }
+  if (mode !== "listen") return;
+  const isPlaying = [player, ...document.querySelectorAll("audio")].some(({ paused }) => !paused);
+  if (isPlaying) deafUntil = Date.now() + ECHO;
+  if (Date.now() < deafUntil) {
+    utterances.forget();
+    return showState("speaking");
+  }
+  const message = utterances.add(frame);
+  if (message) upload(message);
+  showState(utterances.underWay ? "hearing" : "listen");
+  playNext();
+}
+
+/** Never over the person, who would be cut off. */
+function playNext() {
+  if (!player.paused || utterances.underWay || mode === "record") return;
+  const next = unplayed.shift();
+  if (!next) return;
+  player.src = next;
+  // A browser may refuse until the page is touched. The message has a player of its own.
+  player.play().catch(() => player.pause());
+}
+
+function skip() {
+  unplayed = [];
+  player.pause();
+}
+
+function finishRecording() {
+  if (recorded.length > 0) upload(recorded);
+  switchTo("off");
+}
+
+/** In order, and again until it is stored. @param {Int16Array<ArrayBuffer>[]} frames */
+function upload(frames) {
+  const spokenAt = Date.now() - frames.length * FRAME_MS;
+  const wav = wavOf(frames);
+  uploads = uploads.then(async () => {
+    for (;;) {
+      try {
+        const { reference = "" } = await post("files", wav);
+        return send(
+          "",
+          [{ name: "Voice note", type: "audio/wav", size: wav.size, reference }],
+          spokenAt,
+        );
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        if (!error.passing) return say(`Your voice note wasn't sent. ${error.message}`, "bad");
+        say(`Your voice note goes as soon as it can. ${error.message}`);
+        await new Promise((resolve) => setTimeout(resolve, RETRY));
+      }
+    }
+  });
+}
+
+player.onended = playNext;
+player.onerror = () => {
+  player.pause();
+  playNext();
+};
+// Two tabs would each send the same words.
+otherTabs.onmessage = () => isListening() && switchTo("off");
+byId("record").onclick = () => (mode === "record" ? finishRecording() : switchTo("record"));
+byId("listen").onclick = () => switchTo(isListening() ? "off" : "listen");
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && mode === "record") switchTo("off");
+  else if (key === "Escape") skip();
+});
+if (sessionStorage.getItem(KEY) === "listen") switchTo("listen");
