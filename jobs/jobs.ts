@@ -14,7 +14,7 @@ import { Missed } from "./scheduler/missed.ts";
 import { Occurrences } from "./scheduler/occurrences.ts";
 import { Scheduler } from "./scheduler/scheduler.ts";
 import { Snoozing } from "./scheduler/snoozing.ts";
-import { agentNamed } from "./system/agent.ts";
+import { meansAgent } from "./system/agent.ts";
 import type { Trigger } from "./triggers/trigger.ts";
 import { createTriggers } from "./triggers/triggers.ts";
 
@@ -46,7 +46,7 @@ export function createScheduling(brain: Brain, serverUrl: () => string) {
     shortcuts: [reminderShortcut],
     buttons: [snoozing],
     explain({ person, argument }) {
-      if (agentNamed(argument)) return undefined;
+      if (meansAgent(argument, jobs.of(person.id))) return undefined;
       const job = views.find(person, argument);
       return { markdown: views.story(job, person), run: views.lastRunOf(job) };
     },

@@ -5,6 +5,7 @@
 import type { Answer, Shortcut } from "../../core/command.ts";
 import type { Label } from "../../core/label.ts";
 import type { Person } from "../../core/person.ts";
+import type { Job } from "../scheduler/job.ts";
 import type { Schedule } from "../time/schedule.ts";
 import type { Sieve } from "./sieve.ts";
 
@@ -93,4 +94,10 @@ export function agentNamed(word: string): AgentName | undefined {
         .toLowerCase()
         .replace(/[\s_]+/, "-"),
   );
+}
+
+/** After `/why`, a word that one of the person's jobs holds means that job. */
+export function meansAgent(word: string, jobs: readonly Job[]): boolean {
+  const name = agentNamed(word);
+  return name !== undefined && !jobs.some(({ text }) => text.toLowerCase().includes(name));
 }

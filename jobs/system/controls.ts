@@ -6,7 +6,8 @@ import { code } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { defineTool } from "../../core/tool.ts";
-import { AGENT_NAMES, agentNamed } from "./agent.ts";
+import type { Jobs } from "../scheduler/jobs.ts";
+import { AGENT_NAMES, meansAgent } from "./agent.ts";
 import { type Flagged, howToUnmute } from "./flagged.ts";
 import { describeEntry, type Roster, type Wishes } from "./roster.ts";
 
@@ -15,7 +16,9 @@ const USAGE =
   "Send `/agents triage` for its history, and add `run`, `on`, `off` or a time, as in `/agents triage every hour` or `/agents brief 7:30`. `/agents mutes` lists muted senders.";
 const common = { set: "agents", needs: "memory" } as const;
 
-export function controls({ roster, flagged }: { roster: Roster; flagged: Flagged }): Feature {
+export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }): Feature {
+  const { roster, flagged, jobs } = parts;
+
   function overview(person: Person): string {
     return [...roster.entries(person).map(describeEntry), roster.disclosure(person)]
       .filter(Boolean)
@@ -84,7 +87,10 @@ export function controls({ roster, flagged }: { roster: Roster; flagged: Flagged
       async perform() {
         const content = name ? story(person, name) : `${overview(person)}\n\n${mutes(person)}`;
         // A server may have worded a fault, and a sender their own address.
-        const isForeign = /⚠️|: failed\.|I can't|Muted: /.test(content);
+        const isForeign =
+          name ||
+          flagged.mutes(person).length > 0 ||
+          roster.entries(person).some(({ troubled }) => troubled);
         const source = { kind: "list of agents", name: "with text from others" };
         return { ok: true, output: isForeign ? { source, content } : content };
       },
@@ -197,7 +203,7 @@ export function controls({ roster, flagged }: { roster: Roster; flagged: Flagged
       { prefix: "agent", press: ({ person, argument }) => roster.runner(person, argument)() },
     ],
     explain({ person, argument }) {
-      if (!agentNamed(argument)) return undefined;
+      if (!meansAgent(argument, jobs.of(person.id))) return undefined;
       const runs = roster.named(person, argument).flatMap((entry) => entry.history(HISTORY));
       return { markdown: story(person, argument), run: runs.find(({ run }) => run)?.run };
     },

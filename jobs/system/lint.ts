@@ -2,6 +2,7 @@
  * The two lints. Code finds what it can, and a model reads only the pieces that it has not read
  * before. Each finding is told once, unless the person asks. A shared lint quotes nothing.
  */
+import { setImmediate as nextTick } from "node:timers/promises";
 import { type Clock, DAY } from "../../core/clock.ts";
 import { digestOf } from "../../core/digest.ts";
 import { CODE, derive, outside } from "../../core/label.ts";
@@ -81,7 +82,7 @@ export function lint(
     const { findingsIn, secretsIn } = await import("../../memory/lint/findings.ts");
     const byKey = new Map(pieces.map((piece) => [piece.key, piece]));
     const byCode = [
-      ...findingsIn(holdings, clock.now(), person.timezone),
+      ...(await findingsIn(holdings, clock.now(), person.timezone)),
       ...(shared ? secretsIn(holdings) : []),
     ];
     const judged = (cursor?.judged ?? []).filter(({ keys }) => keys.every((key) => byKey.has(key)));
@@ -90,6 +91,7 @@ export function lint(
     const near = neighbours(memory, scope, pieces);
     const pairs = new Map<string, Reading>();
     for (const piece of fresh) {
+      await nextTick();
       read.add(piece.key);
       for (const other of near(piece)) {
         const isKnown = byCode.some((each) =>

@@ -35,6 +35,7 @@ export interface Entry {
   readonly place?: string;
   /** When it last looked and next will, and what is wrong. */
   readonly standing: string;
+  readonly troubled: boolean;
   readonly changeable: boolean;
   readonly runnable: boolean;
   history(limit: number): { readonly markdown: string; readonly run?: number }[];
@@ -186,19 +187,21 @@ export class Roster {
     const present = { now: clock.now(), zone: person.timezone };
     const idle = on && agent.idle?.(person);
     const next = rota.nextOf(duty);
+    const faults = next ? Object.values(watch.faults) : [];
     const standing = [
       idle,
       watch.lastPass && `Last pass ${describeMoment(watch.lastPass, present)}.`,
       passes.isBusy(watch)
         ? "A pass is under way."
         : next && `Next ${describeMoment(Math.max(next, present.now), present)}.`,
-      ...(next ? Object.values(watch.faults).map(({ why }) => `⚠️ ${why}`) : []),
+      ...faults.map(({ why }) => `⚠️ ${why}`),
     ];
     return {
       ...{ name: agent.name, title, about: agent.about, on },
       when: typeof when === "number" ? everySpan(when) : describe(when, present),
       place: agent.name === "brief" ? (settings.place ?? "") : undefined,
       standing: standing.filter(Boolean).join(" "),
+      troubled: faults.length > 0,
       changeable: !agent.fixed,
       runnable: on && !agent.fixed && !idle,
       history: (limit) =>

@@ -63,7 +63,7 @@ export function createSystemAgents(
   people.on("removed", ({ id }) => passes.plan(id, { leaving: true }));
   supervision.on("changed", ({ supervisor }) => passes.plan(supervisor));
 
-  const { tools = [], ...own } = controls({ roster, flagged });
+  const { tools = [], ...own } = controls({ roster, flagged, jobs: more.scheduling.jobs });
   const feature: Feature = {
     ...own,
     tools: [...tools, passes.tool()],

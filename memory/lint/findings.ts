@@ -1,4 +1,5 @@
 /** What code alone can find wrong in a memory. Dates and open questions are read in English. */
+import { setImmediate as nextTick } from "node:timers/promises";
 import * as chrono from "chrono-node/en";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { maskCredentials } from "../../core/credentials.ts";
@@ -33,19 +34,22 @@ const CODE_BLOCK = /^ {0,3}(```|~~~)[\s\S]*?^ {0,3}\1/gm;
 const RECENT = 60 * DAY;
 const LONGEST_LINE = 1000;
 
-export function findingsIn(holdings: Holdings, now: number, zone: string): Finding[] {
-  const { wholes } = holdings;
+export async function findingsIn(
+  holdings: Holdings,
+  now: number,
+  zone: string,
+): Promise<Finding[]> {
   const today = dayOf(wallTime(now, zone));
   const twins = new Map<string, Whole[]>();
-  for (const whole of wholes.filter(({ text }) => text.trim()))
+  const inLines: Finding[] = [];
+  for (const whole of holdings.wholes.filter(({ text }) => text.trim())) {
+    await nextTick();
     twins.set(whole.gist, [...(twins.get(whole.gist) ?? []), whole]);
+    for (const line of whole.text.replace(CODE_BLOCK, "").split("\n"))
+      inLines.push(...inLine(whole, head(line, LONGEST_LINE), { now, today, zone }));
+  }
   return [
-    ...wholes.flatMap((whole) =>
-      whole.text
-        .replace(CODE_BLOCK, "")
-        .split("\n")
-        .flatMap((line) => inLine(whole, head(line, LONGEST_LINE), { now, today, zone })),
-    ),
+    ...inLines,
     ...amongLinks(holdings),
     ...[...twins.values()].flatMap((pieces): Finding[] =>
       pieces.length > 1 ? [{ kind: "duplicate", pieces }] : [],
@@ -75,14 +79,14 @@ function inLine(
   const looksAhead = AHEAD.test(quote);
   if (OVER.test(quote) || (at === undefined && !looksAhead)) return found;
   const reference = { instant: new Date(at ?? now), timezone: offsetAt(at ?? now, zone) / MINUTE };
-  const isThisYear = (date: chrono.ParsedComponents) =>
+  const isPlaced = (date: chrono.ParsedResult["start"]) =>
     at !== undefined || date.isCertain("year") || now - date.date().getTime() < RECENT;
   const days = chrono.casual
     .parse(quote, reference)
     // "3/4" is as likely a fraction, and in a note nobody knows when "yesterday" was.
     .filter(({ text }) => !/^(?:on )?\d+\/\d+$/.test(text) && (at !== undefined || /\d/.test(text)))
     .map(({ start, end }) => end ?? start)
-    .filter((date) => date.isCertain("day") && date.isCertain("month") && isThisYear(date))
+    .filter((date) => date.isCertain("day") && date.isCertain("month") && isPlaced(date))
     .map((date) =>
       Date.UTC(date.get("year") ?? 0, (date.get("month") ?? 1) - 1, date.get("day") ?? 1),
     );

@@ -41,7 +41,9 @@ export function agentsPage(parts: { agents: SystemAgents; desk: Desk; runs: Runs
         history.length > 0 &&
           html`<details><summary>History</summary>${rows(history, "")}</details>`,
       ],
-      badge(on ? "good" : "plain", on ? "On" : "Off"),
+      entry.troubled
+        ? badge("warn", "In trouble")
+        : badge(on ? "good" : "plain", on ? "On" : "Off"),
     );
   }
 

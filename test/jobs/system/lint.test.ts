@@ -1,6 +1,11 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DAY } from "../../../core/clock.ts";
 import { textOf, withAgents } from "../../../fixtures/agents.ts";
+import { spawnReeve } from "../../../fixtures/running-reeve.ts";
+import { never } from "../../../fixtures/world.ts";
+import { limitedBy, RULES } from "../../../jobs/chores/retention.ts";
 
 const WEEK = 7 * DAY;
 
@@ -50,6 +55,13 @@ test("the private lint tells each problem once, edits nothing, and reads nothing
   expect([ana.texts(), passRuns()]).toEqual(before);
   await ana.ask("/agents lint run", /contradict[\s\S]*Memory 3[\s\S]*Memory 4/);
   expect(judged()).toHaveLength(asked);
+
+  const rule = RULES.find(({ table }) => table === "passes");
+  const spent = reeve.query(
+    limitedBy(rule, "SELECT id FROM passes WHERE TRUE"),
+    reeve.clock.now() + DAY,
+  );
+  expect(spent).toEqual([{ id: 1 }, { id: 2 }]);
 });
 
 test("the shared lint names private business without repeating it, to the owner and to a member who asks", async () => {
@@ -69,4 +81,20 @@ test("the shared lint names private business without repeating it, to the owner 
   await ben.ask("/agents shared-lint run", "is off");
   await ben.ask("/agents shared lint on", "every week");
   await ben.ask("/agents shared-lint run", "about health");
+});
+
+test("a pass that is killed while the model thinks is taken up again, and reports once", async () => {
+  const reeve = await spawnReeve();
+  const ana = await reeve.pair("Ana");
+  mkdirSync(join(reeve.home, "notes/shared"), { recursive: true });
+  writeFileSync(join(reeve.home, "notes/shared/Week.md"), "Ben starts therapy");
+  reeve.model.answer(never);
+  await ana.ask("/agents shared-lint run", "is running");
+  await expect.poll(() => reeve.model.requests).toHaveLength(1);
+  await reeve.delivered();
+  await reeve.crash(() => reeve.model.answer('{"picks":[{"item":1,"kind":"health"}]}'));
+  await ana.sees("about health");
+  await reeve.idle();
+  expect(ana.texts().filter((text) => text.includes("about health"))).toHaveLength(1);
+  expect(reeve.query("SELECT outcome FROM passes")).toEqual([{ outcome: "reported" }]);
 });

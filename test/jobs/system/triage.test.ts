@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../../core/clock.ts";
-import { addMailbox } from "../../../fixtures/accounts.ts";
+import { addAccount, addMailbox } from "../../../fixtures/accounts.ts";
 import { textOf, withAgents } from "../../../fixtures/agents.ts";
 import { labels } from "../../../fixtures/jobs.ts";
 import { DOVECOT } from "../../../fixtures/mail.ts";
@@ -173,3 +173,24 @@ withDovecot(
     expect(textOf(reeve.model.requests)).not.toContain("QUOKKA");
   },
 );
+
+test("a changed event is triaged and can't be replied to, and the brief lists today's alone", async () => {
+  const { reeve, ana, picks, passAfter, started } = await withAgents();
+  const event = (uid, start, title) =>
+    `BEGIN:VEVENT\r\nUID:${uid}\r\nDTSTAMP:20260301T000000Z\r\nDTSTART:${start}Z\r\nDURATION:PT1H\r\nSUMMARY:${title}\r\nORGANIZER:mailto:desk@clinic.test\r\nEND:VEVENT\r\n`;
+  const publish = (dentist) =>
+    reeve.site.page(
+      "/ana.ics",
+      `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event(1, dentist, "Dentist")}${event(2, "20260303T100000", "Choir")}END:VCALENDAR\r\n`,
+    );
+  await addAccount(reeve, { kind: "feed", name: "diary", url: publish("20260304T100000") });
+  await started();
+  publish("20260302T150000");
+  picks({ change: /Dentist|Choir/ });
+  await passAfter(15 * MINUTE, "triage");
+  const notice = await ana.sees(/^Worth a look\n\n#1 📅 .*Dentist.*15:00.*a plan has changed\.$/);
+  expect(labels(notice)).toEqual(["Mute"]);
+  await ana.ask("/agents draft 1", "no mail with that number");
+  await ana.ask("/agents brief on");
+  await ana.ask("/agents brief run", /^Your brief .*\n\nCalendar\n.*15:00–16:00 Dentist$/);
+});

@@ -18,13 +18,13 @@ function note(text, file = "Note.md") {
   const entry = { scope: "ana", file, links: linksIn(text) };
   return { ...memory(text), place: file, at: undefined, entry };
 }
-function found(...wholes) {
+async function found(...wholes) {
   const holdings = {
     wholes,
     pieces: wholes,
     reachable: wholes.flatMap(({ entry }) => entry ?? []),
   };
-  return [...findingsIn(holdings, NOW, "Europe/Lisbon"), ...secretsIn(holdings)];
+  return [...(await findingsIn(holdings, NOW, "Europe/Lisbon")), ...secretsIn(holdings)];
 }
 
 test.each(
@@ -49,22 +49,18 @@ test.each(
     [note("IBAN PT50 0002 0123 1234 5678 9015 4"), "secret"],
     [note("The Wi-Fi password is hunter2"), ""],
   ].map(([whole, kind]) => [whole.text, kind, whole]),
-)("%j has the problem %j", (_, kind, whole) => {
-  expect(
-    found(whole)
-      .map((each) => each.kind)
-      .join(),
-  ).toBe(kind);
+)("%j has the problem %j", async (_, kind, whole) => {
+  expect((await found(whole)).map((each) => each.kind).join()).toBe(kind);
 });
 
-test("orphans and duplicates are found among notes, whatever a link's case or folder", () => {
+test("orphans and duplicates are found among notes, whatever a link's case or folder", async () => {
   const notes = [
     note("[[soup]]", "Food.md"),
     note("Leeks", "Recipes/Soup.md"),
     note("Leeks", "Old.md"),
   ];
   expect(
-    found(...notes).map(({ kind, pieces }) => [kind, ...pieces.map(({ place }) => place)]),
+    (await found(...notes)).map(({ kind, pieces }) => [kind, ...pieces.map(({ place }) => place)]),
   ).toEqual([
     ["orphan", "Old.md"],
     ["duplicate", "Recipes/Soup.md", "Old.md"],
