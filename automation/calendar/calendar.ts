@@ -1,11 +1,27 @@
+/** People's own calendars, on CalDAV servers and in feeds. Nothing heavy loads until one is read. */
 import type { Calendars } from "../../core/connector.ts";
-import type { Connectors } from "../../core/connectors.ts";
 import type { Feature, Services } from "../../core/feature.ts";
-import type { GuardFor } from "../net/accounts.ts";
+import type { Agenda, AgendaParts } from "./agenda.ts";
+import { calendarCommand, calendarTools } from "./tools.ts";
 
 export function createCalendar(
-  _services: Services,
-  _parts: { connectors: Connectors; guardFor: GuardFor; resolve(reference: string): string },
+  { store, clock, people }: Services,
+  parts: Omit<AgendaParts, keyof Services>,
 ): { feature: Feature; calendars: Calendars } {
-  return { feature: {}, calendars: {} as Calendars };
+  let loaded: Promise<Agenda> | undefined;
+  function agenda(): Promise<Agenda> {
+    loaded ??= import("./agenda.ts").then(
+      (module) => new module.Agenda({ store, clock, people, ...parts }),
+    );
+    return loaded;
+  }
+  return {
+    feature: { tools: calendarTools(agenda, parts.connectors), commands: [calendarCommand] },
+    calendars: {
+      check: async (...given) => (await import("./accounts.ts")).check(await agenda(), ...given),
+      news: async (...given) => (await import("./news.ts")).news(await agenda(), ...given),
+      between: async (connector, from, to, signal) =>
+        (await import("./accounts.ts")).between(await agenda(), connector, [from, to], signal),
+    },
+  };
 }

@@ -2,6 +2,7 @@
 import ICAL from "ical.js";
 import { DAY, SECOND } from "../../core/clock.ts";
 import { digestOf } from "../../core/digest.ts";
+import type { Length } from "../../core/event-times.ts";
 import { Problem } from "../../core/problem.ts";
 import { dayOf, timeOfDay } from "../../core/wall-clock.ts";
 import { shorten } from "../../core/words.ts";
@@ -9,12 +10,6 @@ import { type Field, fields, type Part, textOf } from "./ical.ts";
 import type { Work } from "./pacing.ts";
 import { type Rule, readRule } from "./rule.ts";
 import { instantIn, type ReadStamp, type Stamp, stampReader, wallIn } from "./zones.ts";
-
-/** Days are those of the calendar, and the rest is exact. */
-export interface Length {
-  readonly days: number;
-  readonly exact: number;
-}
 
 export interface Participant {
   readonly address: string;

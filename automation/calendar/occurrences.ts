@@ -1,6 +1,7 @@
 /** When an event takes place: its rules and added dates, less those skipped, with single changes laid over. */
 import { DAY } from "../../core/clock.ts";
-import type { Entry, Length, Series } from "./events.ts";
+import type { Length } from "../../core/event-times.ts";
+import type { Entry, Series } from "./events.ts";
 import { allowance, type Spend } from "./pacing.ts";
 import { repeatsOf } from "./rule.ts";
 import { instantIn, type Stamp, wallIn } from "./zones.ts";

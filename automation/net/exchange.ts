@@ -23,18 +23,29 @@ export function pinnedTo(addresses: readonly string[]) {
   return { autoSelectFamily: true, lookup };
 }
 
+/** What makes a request more than a plain GET. Names of headers are in lower case. */
+export interface Asking {
+  readonly method?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string;
+}
+
 export async function send(
   url: URL,
   addresses: readonly string[],
   signal: AbortSignal,
+  { method, headers, body }: Asking = {},
 ): Promise<IncomingMessage> {
-  const { get } = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  const { request } = await (url.protocol === "https:"
+    ? import("node:https")
+    : import("node:http"));
   // An agent of its own shares no socket with another request and knows of no proxy.
-  const options = { agent: false, ...pinnedTo(addresses), headers: HEADERS, signal };
+  const options = { agent: false, ...pinnedTo(addresses), method, signal };
   return new Promise((resolve, reject) => {
-    get(url, options, resolve)
+    request(url, { ...options, headers: { ...HEADERS, ...headers } }, resolve)
       .on("error", reject)
-      .on("close", () => reject(new NetworkProblem("The site didn't answer with a page.")));
+      .on("close", () => reject(new NetworkProblem("The site didn't answer with a page.")))
+      .end(body);
   });
 }
 

@@ -18,12 +18,13 @@ import {
   PRIVATE_REFUSAL,
   refusalOf,
 } from "./addresses.ts";
-import { readBody, send } from "./exchange.ts";
+import { type Asking, readBody, send } from "./exchange.ts";
 import { explain, NetworkProblem } from "./network-problem.ts";
 
 export const TIME_LIMIT = 30 * SECOND;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
+export const OTHER_ORIGIN = "The server points to another one, which I won't give your password.";
 
 /** Everything here was chosen by a server. */
 export interface Fetched {
@@ -40,8 +41,11 @@ export interface Guard {
   refusal(url: URL): string | undefined;
   /** Looks the name up, and throws unless all that it leads to may be reached. */
   addresses(url: URL): Promise<readonly string[]>;
-  /** Any status is an answer. Throws a `NetworkProblem` and nothing else. */
-  fetch(url: URL, signal: AbortSignal): Promise<Fetched>;
+  /**
+   * Any status is an answer. Throws a `NetworkProblem` and nothing else. A request with credentials
+   * or a body follows no redirect to another origin.
+   */
+  fetch(url: URL, signal: AbortSignal, asking?: Asking): Promise<Fetched>;
 }
 
 export interface GuardParts {
@@ -78,10 +82,10 @@ export function createGuard(parts: GuardParts): Guard {
   }
 
   /** The answer, or the address that it redirects to. */
-  async function hop(url: URL, signal: AbortSignal): Promise<Fetched | URL> {
+  async function hop(url: URL, signal: AbortSignal, asking?: Asking): Promise<Fetched | URL> {
     const addresses = await checkedAddresses(url);
     signal.throwIfAborted();
-    const response = await send(url, addresses, signal);
+    const response = await send(url, addresses, signal, asking);
     try {
       const { statusCode: status = 0, statusMessage: statusText = "", headers } = response;
       if (REDIRECTS.includes(status) && headers.location) return target(headers.location, url);
@@ -91,7 +95,7 @@ export function createGuard(parts: GuardParts): Guard {
     }
   }
 
-  async function fetch(first: URL, signal: AbortSignal): Promise<Fetched> {
+  async function fetch(first: URL, signal: AbortSignal, asking?: Asking): Promise<Fetched> {
     const ending = new AbortController();
     const end = (reason: string) => ending.abort(new NetworkProblem(reason));
     const stop = () => end("The fetch was stopped.");
@@ -107,9 +111,11 @@ export function createGuard(parts: GuardParts): Guard {
     try {
       if (signal.aborted) throw new NetworkProblem("The fetch was stopped.");
       for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-        const outcome = await Promise.race([ended, hop(url, ending.signal)]);
+        const outcome = await Promise.race([ended, hop(url, ending.signal, asking)]);
         if (!(outcome instanceof URL)) return outcome;
         url = outcome;
+        const isPersonal = asking?.headers?.authorization || asking?.body;
+        if (isPersonal && url.origin !== first.origin) throw new NetworkProblem(OTHER_ORIGIN);
       }
       throw new NetworkProblem(`The site redirected more than ${MAX_REDIRECTS} times.`);
     } catch (error) {
