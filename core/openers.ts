@@ -70,6 +70,15 @@ export interface Openers {
   document: ReadDocument;
   /** The path may end in a pattern such as `*.pdf`. Throws a `Problem` that says why not. */
   folder(path: string, reader: Pick<RunContext, "person" | "abilities">): Folder;
-  page(address: string, signal: AbortSignal): PageOpening | Failure;
-  file(path: string, reader: Pick<RunContext, "person" | "abilities">): Promise<Opening | Failure>;
+  /** With `forModel`, the result of a picture or a scan carries an image. */
+  page(
+    address: string,
+    signal: AbortSignal,
+    reader?: { readonly timezone: string; readonly forModel?: boolean },
+  ): PageOpening | Failure;
+  file(
+    path: string,
+    reader: Pick<RunContext, "person" | "abilities">,
+    signal?: AbortSignal,
+  ): Promise<Opening | Failure>;
 }

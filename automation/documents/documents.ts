@@ -1,6 +1,90 @@
-import type { Clock } from "../../core/clock.ts";
+/** The one way from a file's bytes to its text: tell its kind, parse it in a worker, read its scans. */
+import { type Clock, MINUTE } from "../../core/clock.ts";
+import { within } from "../../core/deadline.ts";
+import type { ReadDocument, Reading } from "../../core/document.ts";
+import { imageTypeOf } from "../../core/file-kinds.ts";
 import type { Log } from "../../core/log.ts";
+import { moduleBeside } from "../../core/modules.ts";
+import { INSTALL, pathTo } from "../../core/ocr-check.ts";
+import { Problem } from "../../core/problem.ts";
+import { count } from "../../core/words.ts";
+import { inWorker, takingTurns } from "../../core/worker.ts";
+import { kindOf } from "./kinds.ts";
+import { type Ocr, ocrWith } from "./ocr.ts";
+import parse, { type Order } from "./parse.ts";
+import type { Parsed } from "./parsed.ts";
+import { assemble } from "./scans.ts";
 
-export function documentOpener(_parts: { clock: Clock; log: Log; env: NodeJS.ProcessEnv }) {
-  return async () => ({ kind: "other" }) as const;
+export const PARSE_TIME_LIMIT = MINUTE;
+const OCR_TIME_LIMIT = 3 * MINUTE;
+const PARSE_MEGABYTES = 512;
+const AT_ONCE = 2;
+/** Bytes that take a few milliseconds at most, and so are not worth a process. */
+const PARSED_HERE: Partial<Record<Order["format"], number>> = { text: 500_000, table: 16_000 };
+
+const UNREAD = {
+  "too slow": "It is too tangled to read in a minute. Send the part that you need.",
+  "too large": "It takes more memory to read than I allow. Send the part that you need.",
+  failed: "Reading it failed on my side. `reeve logs` says why.",
+  stopped: "Reading it was stopped.",
+};
+const NO_TIFF = `It is a TIFF picture, and OCR couldn't read it. Send it as a PDF or JPEG, or check that Tesseract is installed: ${INSTALL.tesseract}.`;
+
+export function documentOpener(parts: {
+  clock: Clock;
+  log?: Log;
+  env: NodeJS.ProcessEnv;
+}): ReadDocument {
+  const { clock, log, env } = parts;
+  const worker = inWorker<Order, Parsed | string>({
+    module: moduleBeside(import.meta.url, "parse"),
+    clock,
+    timeLimit: PARSE_TIME_LIMIT,
+    megabytes: PARSE_MEGABYTES,
+    atOnce: AT_ONCE,
+  });
+  const inTurn = takingTurns(AT_ONCE);
+
+  function withOcr<Value>(signal: AbortSignal, use: (ocr: Ocr) => Promise<Value>) {
+    const work = (limited: AbortSignal) => use(ocrWith(env, limited));
+    return inTurn(signal, () => within(clock, OCR_TIME_LIMIT, signal, work));
+  }
+
+  async function parsed(order: Order, signal: AbortSignal): Promise<Parsed | string> {
+    if (order.bytes.length <= (PARSED_HERE[order.format] ?? -1)) return parse(order);
+    const outcome = await worker(order, signal);
+    if (outcome.kind === "failed") throw outcome.error;
+    return outcome.kind === "done" ? outcome.output : UNREAD[outcome.kind];
+  }
+
+  const read: ReadDocument = async (file, { timezone, signal, page, raw }) => {
+    const { bytes } = file;
+    const { format, ...kind } = await kindOf(file, raw);
+    if (format === "other") return { kind: "other" };
+    if (format === "image" || format === "tiff") {
+      const pages = await withOcr(signal, (ocr) => ocr.wordsIn(bytes));
+      const type = imageTypeOf(bytes);
+      if (type) return { kind: "image", type, text: pages?.join("\n") };
+      if (!pages?.length) return refused(NO_TIFF);
+      const what = `A scan of ${count(pages.length, "page")}, read by OCR`;
+      return assemble({ what, parts: pages.map((words, at) => `[Page ${at + 1}]\n${words}`) });
+    }
+    const canDraw = format === "pdf" && pathTo("pdftoppm", env) !== undefined;
+    const found = await parsed({ ...kind, format, bytes, timezone, page, canDraw }, signal);
+    if (typeof found === "string") return refused(found);
+    if (found.parts.every((part) => typeof part === "string")) return assemble(found);
+    const reading = await withOcr(signal, (ocr) => assemble(found, { ocr, bytes, canDraw }));
+    return reading ?? refused(UNREAD.stopped);
+  };
+
+  return (file, reader) =>
+    read(file, reader).catch((err) => {
+      if (err instanceof Problem) return refused(err.message);
+      log?.warn({ err }, "a document could not be parsed");
+      return refused(UNREAD.failed);
+    });
+}
+
+function refused(why: string): Reading {
+  return { kind: "refused", why };
 }

@@ -1,30 +1,40 @@
 import type { Dirent } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { decodeText, isBinary } from "../../core/decode.ts";
+import { MAX_FILE_BYTES } from "../../core/channel.ts";
+import { decodeText } from "../../core/decode.ts";
 import { readBytes } from "../../core/disk.ts";
+import type { Reading, Sheaf } from "../../core/document.ts";
 import { hold, ifThere } from "../../core/held-folder.ts";
 import { reveal } from "../../core/markdown.ts";
 import { unlabel } from "../../core/page-label.ts";
 import { failure, type Result } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
+import { resultOf } from "../documents/result.ts";
 import { cut } from "./cut.ts";
 import type { Place } from "./fence.ts";
+import type { Shelf } from "./shelf.ts";
 
 const MAX_ENTRIES = 2000;
+const MARKED_WITHIN = 1_000_000;
 
-export function readText({ path, name, holds, inWorkspace }: Place): Result {
+export async function readFile(
+  { path, name, holds, inWorkspace }: Place,
+  read: (file: Sheaf) => Promise<Reading>,
+  shelf?: Shelf,
+): Promise<Result> {
   if (holds === "folder") return failure("That is a folder. Use file_list to see what is in it.");
-  const bytes = ifThere(path, readBytes);
+  const bytes = ifThere(path, (held) => readBytes(held, MAX_FILE_BYTES));
   if (!bytes) return failure("There is no such file. Use file_list to see what there is.");
-  if (isBinary(bytes)) {
+  const reading = await read({ name, bytes });
+  if (reading.kind === "other") {
     const size = count(bytes.length, "byte");
     return failure(`That file isn't text: its ${size} hold binary data. Ask for a copy as text.`);
   }
-  const content = cut(decodeText(bytes));
-  if (!content) return { ok: true, output: "The file is empty." };
-  const localOnly = inWorkspace ? undefined : unlabel(content).label?.localOnly;
-  return { ok: true, output: { source: { kind: "file", name }, content }, localOnly };
+  const result = resultOf(reading, { source: { kind: "file", name }, bytes, shelf });
+  // The mark is read from the file itself, whatever its text was turned into.
+  const opening = inWorkspace ? "" : decodeText(bytes.subarray(0, MARKED_WITHIN));
+  return result.ok ? { ...result, localOnly: unlabel(opening).label?.localOnly } : result;
 }
 
 export async function listFolder(

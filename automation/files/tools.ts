@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { type Clock, systemClock } from "../../core/clock.ts";
 import { explain, fingerprint } from "../../core/disk.ts";
+import type { ReadDocument } from "../../core/document.ts";
 import type { Home } from "../../core/home.ts";
 import { code } from "../../core/markdown.ts";
 import type { Openers } from "../../core/openers.ts";
@@ -16,7 +17,7 @@ import {
 } from "../../core/tool.ts";
 import { createFence, type Fence, type Place, type Visitor } from "./fence.ts";
 import { type FileRules, fromHome, grantsOf, NO_RULES } from "./grants.ts";
-import { listFolder, readText } from "./reading.ts";
+import { listFolder, readFile } from "./reading.ts";
 import { attach } from "./sending.ts";
 import { openShelf } from "./shelf.ts";
 import { openVersions } from "./versions.ts";
@@ -26,6 +27,7 @@ export interface FileParts {
   readonly home: Home;
   /** What `~` stands for. */
   readonly userHome: string;
+  readonly document: ReadDocument;
   readonly clock?: Clock;
   readonly rules?: () => FileRules;
 }
@@ -33,6 +35,7 @@ export interface FileParts {
 export function fileTools({
   home,
   userHome,
+  document,
   clock = systemClock,
   rules = () => NO_RULES,
 }: FileParts): Tool[] {
@@ -45,12 +48,22 @@ export function fileTools({
   const fileRead = defineTool({
     name: "file_read",
     set: "files",
-    description: "Read a text file in the workspace or a granted folder.",
-    arguments: z.object({ path: z.string() }),
+    description:
+      "Read a text file, document or picture. page: one page of a PDF. raw: HTML or CSV as saved, to edit it.",
+    arguments: z.object({
+      path: z.string(),
+      page: z.int().min(1).optional(),
+      raw: z.boolean().optional(),
+    }),
     effect: "read",
     needs: "files",
     activity: "Reading a file",
-    prepare: ({ path }, { context }) => look(fence, path, context, readText),
+    prepare({ path, page, raw }, { context, signal }) {
+      const reader = { timezone: context.person.timezone, signal, page, raw };
+      return look(fence, path, context, (place) =>
+        readFile(place, (file) => document(file, reader), outgoing),
+      );
+    },
   });
 
   const fileList = defineTool({
@@ -118,9 +131,14 @@ export function fileTools({
   return [fileRead, fileWrite, fileList, fileSend];
 }
 
-export function fileOpener({ home, userHome, rules }: FileParts): Openers["file"] {
+export function fileOpener({ home, userHome, rules, document }: FileParts): Openers["file"] {
   const fence = createFence(home, userHome, rules);
-  return (path, reader) => look(fence, path, reader, readText);
+  return (path, reader, signal = new AbortController().signal) => {
+    const { timezone } = reader.person;
+    return look(fence, path, reader, (place) =>
+      readFile(place, (file) => document(file, { timezone, signal })),
+    );
+  };
 }
 
 function look(

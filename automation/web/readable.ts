@@ -19,9 +19,8 @@ const SHORTEST_ARTICLE = 500;
 const MAX_ELEMENTS = 15_000;
 const MAX_NESTING = 80;
 
-export default function readable({ body, charset, url, isPlain }: Page): string {
+export default function readable({ body, charset, url }: Page): string {
   const source = decodeText(body, charset);
-  if (isPlain) return cut(source);
   const { document, title, base, whole } = opened(source, url);
   const article = articleOf(document);
   const text = article ? pageText(article, base) : whole;

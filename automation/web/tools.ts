@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import { type Clock, SECOND, systemClock } from "../../core/clock.ts";
-import { decodeText } from "../../core/decode.ts";
+import type { ReadDocument } from "../../core/document.ts";
+import type { Home } from "../../core/home.ts";
 import type { Outside } from "../../core/label.ts";
 import type { Log } from "../../core/log.ts";
 import { code } from "../../core/markdown.ts";
@@ -9,16 +11,17 @@ import { moduleBeside } from "../../core/modules.ts";
 import type { Look, Openers, Snapshot } from "../../core/openers.ts";
 import { defineTool, failure, leaving, type Result, type Tool } from "../../core/tool.ts";
 import { count, shorten } from "../../core/words.ts";
+import { inWorker } from "../../core/worker.ts";
+import { resultOf } from "../documents/result.ts";
 import { cut } from "../files/cut.ts";
+import { openShelf } from "../files/shelf.ts";
 import type { Guard } from "../net/guard.ts";
 import { explain, NetworkProblem } from "../net/network-problem.ts";
 import { contentOf } from "./content.ts";
 import type { Page } from "./readable.ts";
-import { inWorker } from "./worker.ts";
 
 export const PARSE_TIME_LIMIT = 20 * SECOND;
 const PARSE_MEGABYTES = 512;
-const MAX_BYTES_DECODED_HERE = 500_000;
 const MAX_ADDRESS = 4000;
 const MAX_QUOTED = 300;
 const RECEIPT_LENGTH = 60;
@@ -30,8 +33,13 @@ const UNREAD = {
   stopped: "The fetch was stopped.",
 };
 
+type Reader = NonNullable<Parameters<Openers["page"]>[2]>;
+
 export interface WebParts {
   readonly guard: Guard;
+  readonly document: ReadDocument;
+  /** Where a picture is kept for the model. */
+  readonly home?: Home;
   readonly clock?: Clock;
   readonly log?: Log;
 }
@@ -46,14 +54,23 @@ export function webTools(open: Openers["page"]): Tool[] {
     needs: "web",
     activity: "Reading a page",
     async prepare({ url }, call) {
-      const opening = open(url, call.signal);
+      const opening = open(url, call.signal, {
+        timezone: call.context.person.timezone,
+        forModel: true,
+      });
       return "ok" in opening ? opening : { ...opening, ...leaving(call, opening.card) };
     },
   });
   return [webFetch];
 }
 
-export function pageOpener({ guard, clock = systemClock, log }: WebParts): Openers["page"] {
+export function pageOpener({
+  guard,
+  document,
+  home,
+  clock = systemClock,
+  log,
+}: WebParts): Openers["page"] {
   const worker = <Output>(name: string, atOnce: number) =>
     inWorker<Page, Output>({
       module: moduleBeside(import.meta.url, name),
@@ -62,11 +79,16 @@ export function pageOpener({ guard, clock = systemClock, log }: WebParts): Opene
       megabytes: PARSE_MEGABYTES,
       atOnce,
     });
+  const outgoing = home && openShelf(join(home.root, "outgoing"), clock);
   const readable = worker<string>("readable", 2);
   // Its own turn-taking, so that watchers never hold up someone who is waiting for a page.
   const snapshot = worker<Snapshot | string>("snapshot", 1);
 
-  async function read(url: URL, signal: AbortSignal): Promise<Result> {
+  async function read(
+    url: URL,
+    signal: AbortSignal,
+    { timezone, forModel }: Reader,
+  ): Promise<Result> {
     const { url: reached, status, statusText, headers, body } = await guard.fetch(url, signal);
     const moved = reached.href === url.href ? "" : `${redirection(reached.href)}\n\n`;
     const refused = (reason: string) => failure(fromPage(url, moved + reason));
@@ -74,15 +96,24 @@ export function pageOpener({ guard, clock = systemClock, log }: WebParts): Opene
       return refused(`The site answered ${shorten(`${status} ${statusText}`.trim(), MAX_QUOTED)}.`);
     }
     const { kind, type, charset } = contentOf(headers["content-type"], body);
-    if (kind === "binary") {
-      const what = `${shorten(type, MAX_QUOTED) || "no type given"}, ${count(body.length, "byte")}`;
-      return refused(`That isn't text (${what}). Only pages, text, JSON and XML can be read.`);
+    if (kind !== "html" && (body.length > 0 || kind === "binary")) {
+      const bytes = Buffer.from(body);
+      // A page that is served as plain text is there for its source.
+      const raw = type === "text/plain" && /\.html?$/i.test(reached.pathname);
+      const file = { name: basename(reached.pathname), type: headers["content-type"], bytes };
+      const reading = body.length > 0 ? await document(file, { timezone, signal, raw }) : undefined;
+      if (!reading || reading.kind === "other") {
+        const what = `${shorten(type, MAX_QUOTED) || "no type given"}, ${count(body.length, "byte")}`;
+        return refused(`That isn't text (${what}), nor a document or picture that I can read.`);
+      }
+      const shelf = forModel ? outgoing : undefined;
+      const result = resultOf(reading, { source: fromPage(url, "").source, bytes, shelf });
+      if (!result.ok) return result;
+      const { output, receipt = receiptFor(url) } = result;
+      const content = typeof output === "string" ? output : output.content;
+      return { ...result, output: fromPage(url, moved + content), receipt };
     }
-    const isPlain = kind === "text";
-    const text =
-      isPlain && body.length <= MAX_BYTES_DECODED_HERE
-        ? { kind: "done" as const, output: decodeText(body, charset) }
-        : await readable({ body, charset, url: reached.href, isPlain }, signal);
+    const text = await readable({ body, charset, url: reached.href }, signal);
     if (text.kind === "failed") log?.warn({ error: text.error }, "A page could not be parsed");
     if (text.kind !== "done") return failure(UNREAD[text.kind]);
     const content = text.output.trim() ? text.output : "The page has no text without its scripts.";
@@ -104,7 +135,7 @@ export function pageOpener({ guard, clock = systemClock, log }: WebParts): Opene
   }
 
   // No traffic may start here: even the lookup of a name can carry a leak.
-  return (address, signal) => {
+  return (address, signal, reader = { timezone: "UTC" }) => {
     const url = parseAddress(address);
     if (!url) return failure("That isn't a web address. Give one like https://example.com/page.");
     if (url.href.length > MAX_ADDRESS) {
@@ -115,7 +146,7 @@ export function pageOpener({ guard, clock = systemClock, log }: WebParts): Opene
     return {
       target: url.href,
       card: `Open ${code(url.href)}`,
-      perform: () => read(url, signal).catch((error) => unreached(url, error)),
+      perform: () => read(url, signal, reader).catch((error) => unreached(url, error)),
       look: (known) => look(url, signal, known).catch((error) => ({ problem: explain(error) })),
     };
   };

@@ -7,7 +7,7 @@ import { tokensIn } from "../../core/tokens.ts";
 import type { Piece } from "../../memory/recall/piece.ts";
 import type { Summarised } from "../compaction/summaries.ts";
 import type { Image, Profile, Prompt, ToolSpec } from "../models/model.ts";
-import { isImage } from "../run/attachments.ts";
+import { isImage, needsEyes, picturesIn } from "../run/attachments.ts";
 import { isCall, type Step } from "../run/steps.ts";
 import type { EarlierTurn } from "../run/transcripts.ts";
 import { fitCurrent } from "./fitting.ts";
@@ -39,7 +39,7 @@ export interface Material {
   /** The most wanted first. */
   readonly recalled?: readonly Piece[];
   readonly instructions?: string;
-  imageOf(step: Step): Image | undefined;
+  imageOf(step: Step): readonly Image[];
   /** The tools to offer, given the calls in sight and whether any text was cut short. */
   offer(calls: readonly Step[], cut: boolean): ToolSpec[];
 }
@@ -47,7 +47,7 @@ export interface Material {
 export interface FittedPrompt extends Prompt {
   /** The label of whatever the model writes in answer. Outside sources mean that it is exposed. */
   readonly label: Label;
-  /** How many of this turn's images are left out. */
+  /** How many of this turn's images are left out, with no words read from them either. */
   readonly unseen: number;
   /** The earlier turns that should be summarised, newest first. */
   readonly surplus: readonly EarlierTurn[];
@@ -81,8 +81,9 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
   const kept = Math.max(0, Math.min(wanted, free - page / 2 - tokensSaidIn(material.steps)));
   const pictures = images(material.steps, free);
   const current = fitCurrent(material.steps, free - kept, page, pictures);
-  const isSeen = ({ id }: Step) =>
-    imagesIn(current.messages).some((image) => image === pictures?.get(id));
+  const shown = imagesIn(current.messages);
+  const unseenIn = (step: Step) =>
+    picturesIn(step).length - shown.filter((it) => pictures?.get(step.id)?.includes(it)).length;
   const left = profile.room - fixed - costOf(current.messages);
   const roomBeside = (more: readonly Step[]) =>
     left - cost(more.length > 0 ? offer([...calls, ...more], true) : tools);
@@ -104,7 +105,7 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
     tools: offer([...calls, ...past.calls], cut),
     localOnly: label.localOnly,
     label,
-    unseen: attachedIn(material.steps).filter((step) => !isSeen(step)).length,
+    unseen: material.steps.filter(needsEyes).reduce((sum, step) => sum + unseenIn(step), 0),
     surplus: past.surplus,
     trimmed: past.trimmed,
   };
@@ -112,11 +113,10 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
 
 function tokensSaidIn(steps: readonly Step[]): number {
   const said = steps.filter(({ kind }) => kind === "said" || kind === "quote");
-  return said.reduce((sum, step) => sum + tokensIn(step.text) + (isImage(step) ? PER_IMAGE : 0), 0);
-}
-
-function attachedIn(steps: readonly Step[]): Step[] {
-  return steps.filter((step) => isImage(step) && !isCall(step));
+  return said.reduce(
+    (sum, step) => sum + tokensIn(step.text) + picturesIn(step).length * PER_IMAGE,
+    0,
+  );
 }
 
 /** Of what tools returned, only the latest: an earlier screenshot shows what is no longer there. */
@@ -124,18 +124,18 @@ function imagesWithin(
   steps: readonly Step[],
   room: number,
   material: Material,
-): Map<number, Image> {
+): Map<number, readonly Image[]> {
   const latest = steps.filter(isCall).filter(isImage).slice(-1);
-  const fitting = [...attachedIn(steps), ...latest].slice(
-    0,
-    Math.max(0, Math.floor(room / PER_IMAGE)),
-  );
-  return new Map(
-    fitting.flatMap((step) => {
-      const image = material.imageOf(step);
-      return image ? [[step.id, image]] : [];
-    }),
-  );
+  const attached = steps.filter((step) => isImage(step) && !isCall(step));
+  const images = new Map<number, readonly Image[]>();
+  let left = Math.floor(room / PER_IMAGE);
+  // What was asked for last goes first, or a long scan would crowd out the page that is wanted.
+  for (const step of [...latest, ...attached]) {
+    const fitting = left > 0 ? material.imageOf(step).slice(0, left) : [];
+    if (fitting.length > 0) images.set(step.id, fitting);
+    left -= fitting.length;
+  }
+  return images;
 }
 
 function contextOf(notes: readonly string[]): string {

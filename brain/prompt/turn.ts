@@ -2,7 +2,7 @@
 import { isOutside, type Label, MODEL } from "../../core/label.ts";
 import { within } from "../../core/tokens.ts";
 import type { Image, Message, ToolCall } from "../models/model.ts";
-import { isImage } from "../run/attachments.ts";
+import { picturesIn } from "../run/attachments.ts";
 import { type CallStep, isCall, isOpen, type Step } from "../run/steps.ts";
 import { fence, scrub } from "./fence.ts";
 
@@ -17,7 +17,7 @@ export interface Style {
   readonly age: "current" | "earlier" | "folded";
   readonly stopped?: boolean;
   /** The images to show, by step. */
-  readonly images?: ReadonlyMap<number, Image>;
+  readonly images?: ReadonlyMap<number, readonly Image[]>;
 }
 
 export interface Written {
@@ -50,9 +50,9 @@ export function writeTurn(steps: readonly Step[], style: Style): Written {
   for (const [index, step] of steps.entries()) {
     if (step.kind === "call" || step.kind === "summary") continue;
     if (step.kind !== "answer") {
-      const image = hidden(step) ? undefined : style.images?.get(step.id);
-      const blind = !image && !hidden(step) && isImage(step) ? `\n${UNSEEN}` : "";
-      messages.push({ role: "user", text: show(step) + blind, images: image && [image] });
+      const images = hidden(step) ? undefined : style.images?.get(step.id);
+      const blind = hidden(step) ? "" : unseenIn(step, images?.length ?? 0);
+      messages.push({ role: "user", text: show(step) + blind, images: images && [...images] });
       continue;
     }
     const calls = callsAfter(steps, index);
@@ -72,7 +72,7 @@ export function writeTurn(steps: readonly Step[], style: Style): Written {
     });
     for (const call of calls) {
       const text = isOpen(call) ? stillOpen(call, style) : show(call);
-      const blind = call.image && !style.images?.has(call.id) ? `\n${UNSEEN}` : "";
+      const blind = unseenIn(call, style.images?.get(call.id)?.length ?? 0);
       const name = portable(call.tool);
       messages.push({ role: "tool", callId: callId(call), name, text: text + blind });
     }
@@ -82,6 +82,11 @@ export function writeTurn(steps: readonly Step[], style: Style): Written {
   }
   if (style.stopped) messages.push({ role: "assistant", text: STOPPED, calls: [] });
   return { messages, labels, cut };
+}
+
+function unseenIn(step: Step, shown: number): string {
+  if (shown >= picturesIn(step).length) return "";
+  return shown > 0 ? `\n[You see only the first ${shown} of its scanned pages.]` : `\n${UNSEEN}`;
 }
 
 function callsAfter(steps: readonly Step[], answer: number): CallStep[] {
@@ -94,7 +99,9 @@ function pageOf(step: Step, style: Style): { text: string; cut: boolean } {
     step.kind === "call" && step.id < style.clearBefore && step.length > CLEARED_LENGTH;
   const request = step.kind === "said" || step.kind === "quote" ? style.request : undefined;
   const shown = cleared ? "" : within(step.text, request ?? style.page);
-  const whole = step.continues ?? { step: step.id, from: 0, length: step.length };
+  // What a search found is no stretch of its text, and so is said to begin at that text's end.
+  const stretch = step.continues?.from === step.continues?.length ? undefined : step.continues;
+  const whole = stretch ?? { step: step.id, from: 0, length: step.length };
   const end = whole.from + shown.length;
   const cut = end < whole.length;
   const more = `[Shown up to character ${end} of ${whole.length}. For more: read_more {"id":${whole.step},"from":${end}}]`;

@@ -6,16 +6,17 @@ import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Attachment, ChannelError, MAX_FILE_BYTES } from "../../core/channel.ts";
 import { backoff, type Clock, pause, SECOND } from "../../core/clock.ts";
-import { decodeText, isBinary } from "../../core/decode.ts";
 import { explain, fingerprint, makeFolder, readBytes, writeAtomically } from "../../core/disk.ts";
-import { imageTypeOf, safeName } from "../../core/file-kinds.ts";
+import type { Reading } from "../../core/document.ts";
+import { safeName } from "../../core/file-kinds.ts";
 import { pinned } from "../../core/held-folder.ts";
 import type { Home } from "../../core/home.ts";
 import { outside } from "../../core/label.ts";
 import { code } from "../../core/markdown.ts";
+import type { Openers } from "../../core/openers.ts";
 import { ABILITIES } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
-import { head, shorten, size } from "../../core/words.ts";
+import { shorten, size } from "../../core/words.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Screening } from "../inbox/screening.ts";
 import type { Image } from "../models/model.ts";
@@ -23,60 +24,86 @@ import type { Shift } from "./calls.ts";
 import type { Venue } from "./conversations.ts";
 import type { NewStep, Said, Step, Steps } from "./steps.ts";
 
+interface Kept {
+  readonly path: string;
+  readonly digest?: string;
+}
+
 export type AttachedFile =
-  | { readonly state: "remote"; readonly channel: string; readonly reference: string }
-  /** `image` is its media type, going by its bytes. */
   | {
-      readonly state: "saved";
-      readonly path: string;
-      readonly digest: string;
-      readonly image?: string;
+      readonly state: "remote";
+      readonly channel: string;
+      readonly reference: string;
+      readonly type?: string;
     }
+  | (Kept & {
+      readonly state: "saved";
+      /** Its media type, going by its bytes, if it is a picture. */
+      readonly image?: string;
+      /** Pictures of its scanned pages, which lie beside it. */
+      readonly scans?: readonly (Kept & { readonly type: string })[];
+      /** OCR has put the words of its pictures into the text. */
+      readonly spelledOut?: boolean;
+      /** Why it could not be read, or which part could not. */
+      readonly refusal?: string;
+      readonly gaps?: string;
+    })
   | { readonly state: "lost"; readonly why: string };
 
 const FOLDER = "attachments";
 const MAX_FILES = 20;
-const MAX_TEXT = 1_000_000;
 const TRIES = 4;
 
 export function fileOf(step: NewStep): AttachedFile | undefined {
   return step.kind === "quote" ? step.file : undefined;
 }
 
-export function isImage(step: NewStep): boolean {
-  if (step.kind === "call") return step.image !== undefined;
+export function picturesIn(step: NewStep): readonly (Kept & { readonly type: string })[] {
+  if (step.kind === "call") return step.image ? [step.image] : [];
   const file = fileOf(step);
-  return file?.state === "saved" && file.image !== undefined;
+  if (file?.state !== "saved") return [];
+  return file.image ? [{ ...file, type: file.image }] : (file.scans ?? []);
 }
 
-/** A line for the person about each file that could not be taken. */
+export function isImage(step: NewStep): boolean {
+  return picturesIn(step).length > 0;
+}
+
+/** Whether it is a file with pictures of which a model that can't see learns nothing. */
+export function needsEyes(step: NewStep): boolean {
+  const file = fileOf(step);
+  return file?.state === "saved" && isImage(step) && !file.spelledOut;
+}
+
+/** A line for the person about each file that could not be taken, or not be read whole. */
 export function lostFiles(steps: readonly NewStep[]): string[] {
   return steps.flatMap((step) => {
     const file = fileOf(step);
-    return file?.state === "lost"
-      ? `✗ I couldn't take ${code(step.source?.name ?? "")}. ${file.why}`
-      : [];
+    if (!file || file.state === "remote") return [];
+    const name = code(step.source?.name ?? "");
+    if (file.state === "lost") return `✗ I couldn't take ${name}. ${file.why}`;
+    if (file.refusal) return `✗ I couldn't read ${name}. ${file.refusal}`;
+    return file.gaps ? `⚠️ I read only part of ${name}. ${file.gaps}` : [];
   });
 }
 
-export function imageOf(step: Step): Image | undefined {
-  const file = fileOf(step);
-  const attached =
-    file?.state === "saved" && file.image ? { ...file, type: file.image } : undefined;
-  const image = step.kind === "call" ? step.image : attached;
-  const data = image && bytesOf(image)?.toString("base64");
-  return data ? { type: image.type, data } : undefined;
+export function imageOf(step: Step): Image[] {
+  return picturesIn(step).flatMap((picture) => {
+    const data = bytesOf(picture)?.toString("base64");
+    return data ? { type: picture.type, data } : [];
+  });
 }
 
-/** The path of the file that this very step saved. Once it is edited, it is the person's own work. */
-export function ownFileOf(step: Step): string | undefined {
+/** The paths that this very step saved. Once a file is edited, it is the person's own work. */
+export function ownFileOf(step: Step): string[] {
   const file = fileOf(step);
-  const own = file?.state === "saved" && basename(file.path).startsWith(`${step.id}-`);
-  return own && bytesOf(file) ? file.path : undefined;
+  return (file?.state === "saved" ? [file, ...(file.scans ?? [])] : [])
+    .filter((each) => basename(each.path).startsWith(`${step.id}-`) && bytesOf(each))
+    .map(({ path }) => path);
 }
 
 /** Nothing, if the file has been changed or removed since it came. */
-function bytesOf({ path, digest }: { path: string; digest?: string }): Buffer | undefined {
+function bytesOf({ path, digest }: Kept): Buffer | undefined {
   try {
     const bytes = pinned(path, (held) => readBytes(held, MAX_FILE_BYTES));
     return !digest || fingerprint(bytes) === digest ? bytes : undefined;
@@ -93,6 +120,7 @@ export class Attachments {
       channels: Channels;
       steps: Steps;
       screening: Screening;
+      open: Pick<Openers, "document">;
     },
   ) {}
 
@@ -100,7 +128,7 @@ export class Attachments {
     const limit = this.#limitOn(channel);
     return attachments
       .slice(0, MAX_FILES + 1)
-      .map(({ name, size: bytes = 0, reference }, index) => {
+      .map(({ name, type, size: bytes = 0, reference }, index) => {
         const source = { kind: "attachment", name: shorten(name, 200) };
         const step = { kind: "quote", text: "", source, label: outside(source) } as const;
         if (!ABILITIES[person.role].includes("files"))
@@ -111,7 +139,7 @@ export class Attachments {
             step,
             `I take ${MAX_FILES} files in a message, so send this and any after it again.`,
           );
-        return { ...step, file: { state: "remote", channel, reference } };
+        return { ...step, file: { state: "remote", channel, reference, type } };
       });
   }
 
@@ -122,8 +150,11 @@ export class Attachments {
     let fetched: Said;
     try {
       const bytes = await this.#download(file, signal);
+      const { id, timezone } = run.context.person;
+      const sheaf = { name: step.source?.name ?? "", type: file.type, bytes };
+      const reading = await this.parts.open.document(sheaf, { timezone, signal });
       if (signal.aborted) return;
-      fetched = this.#save(step, bytes, run.context.person.id);
+      fetched = this.#save(step, bytes, reading, id);
     } catch (error) {
       if (signal.aborted) return;
       fetched = lost(
@@ -168,7 +199,7 @@ export class Attachments {
   }
 
   /** The step's id is in the name, so a repeat after a crash lands on the same file and no other. */
-  #save(step: Said & Step, bytes: Buffer, person: string): Said {
+  #save(step: Said & Step, bytes: Buffer, reading: Reading, person: string): Said {
     const { home, screening } = this.parts;
     const workspace = home.workspace(person);
     makeFolder(join(workspace, FOLDER), 0o700);
@@ -179,20 +210,35 @@ export class Attachments {
       );
     }
     const name = `${step.id}-${safeName(step.source?.name ?? "")}`;
-    const path = join(folder, name);
-    pinned(path, (held) => writeAtomically(held, bytes, 0o600));
-    const image = imageTypeOf(bytes);
-    const words =
-      image || isBinary(bytes) ? undefined : screening.hide(head(decodeText(bytes), MAX_TEXT));
-    const kind = image
-      ? "An image"
-      : words === undefined
-        ? "A file that is not text"
-        : "A text file";
-    const text =
-      `[${kind}, ${size(bytes.length)}, saved as ${FOLDER}/${name}]\n${words ?? ""}`.trim();
-    return { ...step, text, file: { state: "saved", path, digest: fingerprint(bytes), image } };
+    const keep = (as: string, content: Uint8Array) => {
+      const path = join(folder, as);
+      pinned(path, (held) => writeAtomically(held, content, 0o600));
+      return { path, digest: fingerprint(content) };
+    };
+    const { what, words, scans = [], ...found } = accountOf(reading);
+    const file = {
+      ...({ state: "saved", ...keep(name, bytes), ...found } as const),
+      scans: scans.map(({ type, bytes: picture }, index) => ({
+        ...keep(`${name}.scan-${index + 1}.${basename(type)}`, picture),
+        type,
+      })),
+    };
+    const heading = `${what}, ${size(bytes.length)}, saved as ${FOLDER}/${name}`;
+    const about = [heading, found.refusal, found.gaps].filter(Boolean).join(". ");
+    return { ...step, text: `[${about}]\n${screening.hide(words ?? "")}`.trim(), file };
   }
+}
+
+function accountOf(reading: Reading) {
+  if (reading.kind === "other") return { what: "A file that is not text" };
+  if (reading.kind === "refused")
+    return { what: "A file that can't be read", refusal: reading.why };
+  if (reading.kind === "image") {
+    const words = reading.text && `[OCR read this in it:]\n${reading.text}`;
+    return { what: "An image", words, image: reading.type, spelledOut: Boolean(words) };
+  }
+  const { what, text: words, scans, gaps } = reading;
+  return { what, words, scans, gaps, spelledOut: !reading.needsEyes };
 }
 
 function lost(step: Said, why: string): Said {

@@ -16,6 +16,7 @@ import { cardsBeside } from "../run/approvals.ts";
 import type { Runs } from "../run/runs.ts";
 import { LOADED_LENGTH, type Step, type Steps } from "../run/steps.ts";
 import type { Transcripts } from "../run/transcripts.ts";
+import { find } from "./finding.ts";
 import { PAGING, PENDING } from "./toolbox.ts";
 
 /** "#17", "17", or the whole of "[Folded away: #17, page, 2026-03-02]". */
@@ -35,9 +36,14 @@ export function talkTools(parts: {
     return run && transcripts.step(run, id);
   }
 
-  function reread({ id, length, label, ...step }: Step, from: number): Action | Failure {
+  function reread(
+    { id, length, label, ...step }: Step,
+    from: number,
+    wanted?: string,
+  ): Action | Failure {
     if (from >= length) return failure(`That text ends at character ${length}.`);
-    const content = head(steps.wholeText(id).slice(from), LOADED_LENGTH);
+    const whole = steps.wholeText(id);
+    const content = wanted ? find(whole, wanted, from) : head(whole.slice(from), LOADED_LENGTH);
     const derived = isOutside(label) ? { kind: "earlier message", name: `#${id}` } : undefined;
     const source = step.source ?? derived;
     return {
@@ -46,7 +52,7 @@ export function talkTools(parts: {
       perform: async () => ({
         ok: true,
         output: source ? { source, content } : content,
-        rereads: { step: id, from, length, label },
+        rereads: { step: id, from: wanted ? length : from, length, label },
       }),
     };
   }
@@ -72,14 +78,18 @@ export function talkTools(parts: {
   const readMore = defineTool({
     name: "read_more",
     set: PAGING,
-    description: "Read on in a text that was cut short.",
-    arguments: z.object({ id: z.int(), from: z.int().min(0) }),
+    description: "Read on in a text that was cut short, or find words in all of it.",
+    arguments: z.object({
+      id: z.int(),
+      from: z.int().min(0).optional(),
+      find: z.string().trim().max(200).optional(),
+    }),
     effect: "read",
     needs: "talk",
     activity: "Reading on",
-    prepare: async ({ id, from }, call) => {
+    prepare: async ({ id, from = 0, find: wanted }, call) => {
       const step = stepFor(call, id);
-      return step ? reread(step, from) : failure("There is no text with that id.");
+      return step ? reread(step, from, wanted) : failure("There is no text with that id.");
     },
   });
 

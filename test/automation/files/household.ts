@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { documentOpener } from "../../../automation/documents/documents.ts";
 import { fileTools } from "../../../automation/files/tools.ts";
 import { openHome } from "../../../core/home.ts";
 import { ManualClock } from "../../../fixtures/manual-clock.ts";
@@ -11,12 +12,13 @@ export function household() {
   const userHome = scratchFolder();
   const home = openHome({ REEVE_HOME: join(userHome, "data") });
   const clock = new ManualClock();
+  const document = documentOpener({ clock, env: {} });
   const at = (path) => resolve(home.workspace("ana"), path);
   mkdirSync(at("."), { recursive: true });
 
   function as(id, role) {
     const { prepare, run, undo } = calling(
-      fileTools({ home, userHome, clock }),
+      fileTools({ home, userHome, clock, document }),
       contextFor(id, role),
     );
     return {
@@ -35,5 +37,5 @@ export function household() {
     return at(path);
   }
 
-  return { userHome, home, clock, at, put, as, ana: as("ana", "owner") };
+  return { userHome, home, clock, document, at, put, as, ana: as("ana", "owner") };
 }

@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { MAX_FILE_BYTES } from "../../../core/channel.ts";
 import { DAY } from "../../../core/clock.ts";
 import { MAX_TEXT_BYTES } from "../../../core/disk.ts";
 import { household } from "./household.ts";
@@ -73,9 +74,10 @@ test("what cannot be read or written gets a clear message", async () => {
   const { ana, put } = household();
   truncateSync(put("huge.log"), MAX_TEXT_BYTES + 1);
   put("full.log", "a".repeat(MAX_TEXT_BYTES));
-  put("folder/photo.png", Buffer.from("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "latin1"));
-  expect(await ana.read("huge.log")).toEqual(refused("over 10 MB"));
-  expect(await ana.read("folder/photo.png")).toEqual(refused("isn't text"));
+  truncateSync(put("huge.pdf"), MAX_FILE_BYTES + 1);
+  put("folder/program", Buffer.from("\x7fELF\x02\x01\x01\0\0\0", "latin1"));
+  expect(await ana.read("huge.pdf")).toEqual(refused("over 25 MB"));
+  expect(await ana.read("folder/program")).toEqual(refused("isn't text"));
   expect(await ana.read("absent.txt")).toEqual(refused("no such file"));
   expect(await ana.read("folder")).toEqual(refused("Use file_list"));
   expect(await ana.list("huge.log")).toEqual(refused("Use file_read"));

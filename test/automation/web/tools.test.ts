@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { documentOpener } from "../../../automation/documents/documents.ts";
 import { createGuard } from "../../../automation/net/guard.ts";
 import { PARSE_TIME_LIMIT, pageOpener, webTools } from "../../../automation/web/tools.ts";
 import { serve } from "../../../fixtures/loopback.ts";
 import { ManualClock } from "../../../fixtures/manual-clock.ts";
-import { calling } from "../calling.ts";
+import { calling, contextFor } from "../calling.ts";
 
 async function site(handler) {
   const { port, close } = await serve(handler);
@@ -17,7 +18,8 @@ async function site(handler) {
     resolve,
   });
   const clock = new ManualClock();
-  const { prepare, run } = calling(webTools(pageOpener({ guard, clock })));
+  const document = documentOpener({ clock, env: {} });
+  const { prepare, run } = calling(webTools(pageOpener({ guard, clock, document })));
   const origin = `http://site.test:${port}`;
   return {
     origin,
@@ -135,7 +137,7 @@ test("after local-only text, opening an address is a send that no grant covers",
   const [webFetch] = webTools(pageOpener({ guard }));
   const action = await webFetch.prepare(
     { url: "site.test/?q=diary" },
-    { label: { localOnly: true } },
+    { label: { localOnly: true }, context: contextFor("ana") },
   );
   expect(action).toMatchObject({ effect: "send", scope: undefined });
   expect(action.card).toContain("local only");

@@ -1,11 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { inWorker } from "../../../automation/web/worker.ts";
-import { ManualClock } from "../../../fixtures/manual-clock.ts";
+import { inWorker } from "../../core/worker.ts";
+import { ManualClock } from "../../fixtures/manual-clock.ts";
 
 const TASKS = `export default (task) => {
   if (task === "spin") for (;;);
   if (task === "grow") for (const kept = []; ; ) kept.push({ at: kept.length });
   if (task === "leap") return [new Array(2e7).fill(0.5), new Array(2e7).fill(0.5)].length;
+  if (task === "buffers") for (const kept = []; ; ) kept.push(Buffer.alloc(2 ** 20, 1));
   if (task === "throw") throw new Error("no");
   return task.toUpperCase();
 }`;
@@ -25,6 +26,7 @@ test("a task that throws or outgrows its memory does not harm the next", async (
   });
   expect(await run("grow")).toEqual({ kind: "too large" });
   expect(await run("leap")).toEqual({ kind: "too large" });
+  expect(await run("buffers")).toEqual({ kind: "too large" });
   expect(await run("fine")).toEqual({ kind: "done", output: "FINE" });
 });
 

@@ -4,8 +4,8 @@
  * limit aborts the whole process around it. This is not a security boundary.
  */
 import { spawn } from "node:child_process";
-import type { Clock } from "../../core/clock.ts";
-import { loaderFor } from "../../core/modules.ts";
+import type { Clock } from "./clock.ts";
+import { loaderFor } from "./modules.ts";
 
 export interface WorkerParts {
   /** A module whose default export is the function. */
@@ -22,6 +22,9 @@ export type WorkerOutcome<Output> =
   | { readonly kind: "failed"; readonly error: unknown }
   | { readonly kind: "too slow" | "too large" | "stopped" };
 
+/** Megabytes for Node itself and for buffers. */
+const BESIDE_THE_HEAP = 256;
+
 const THREAD = `
   const { parentPort, workerData: { href, loader, input } } = require("node:worker_threads");
   (async () => {
@@ -30,11 +33,16 @@ const THREAD = `
   })();
 `;
 
-/** Its main thread stays free to notice that Reeve has died, so it is never left spinning. */
+/**
+ * Its main thread stays free to notice that Reeve has died, so it is never left spinning. It also
+ * watches the whole process, since buffers count towards no heap limit.
+ */
 const HOST = `
   const { Worker } = require("node:worker_threads");
   process.on("disconnect", () => process.exit());
   process.on("message", ({ thread, workerData, resourceLimits }) => {
+    const most = (resourceLimits.maxOldGenerationSizeMb + ${BESIDE_THE_HEAP}) * 2 ** 20;
+    setInterval(() => process.memoryUsage.rss() > most && process.send({ kind: "too large" }), 50);
     new Worker(thread, { eval: true, execArgv: [], workerData, resourceLimits })
       .on("message", (output) => process.send({ kind: "done", output }))
       .on("error", (error) => process.send(
@@ -48,6 +56,13 @@ const HOST = `
 export function inWorker<Input, Output>(
   parts: WorkerParts,
 ): (input: Input, signal: AbortSignal) => Promise<WorkerOutcome<Output>> {
+  const inTurn = takingTurns(parts.atOnce);
+  return async (input, signal) =>
+    (await inTurn(signal, () => runOnce<Output>(parts, input, signal))) ?? { kind: "stopped" };
+}
+
+/** Work that is called off while it waits is never begun, and gives nothing. */
+export function takingTurns(atOnce: number) {
   const waiting = new Set<() => void>();
   let running = 0;
 
@@ -63,12 +78,12 @@ export function inWorker<Input, Output>(
     });
   }
 
-  return async (input, signal) => {
-    while (running >= parts.atOnce && !signal.aborted) await turn(signal);
-    if (signal.aborted) return { kind: "stopped" };
+  return async <Value>(signal: AbortSignal, work: () => Promise<Value>) => {
+    while (running >= atOnce && !signal.aborted) await turn(signal);
+    if (signal.aborted) return undefined;
     running++;
     try {
-      return await runOnce<Output>(parts, input, signal);
+      return await work();
     } finally {
       running--;
       for (const wake of waiting) wake();
