@@ -7,6 +7,7 @@ import { Mailbox } from "../../core/mail/imap.ts";
 import { decodeTransfer, type MailFile } from "../../core/mail/mime.ts";
 import { isSound } from "../../core/speech.ts";
 import { type Arrival, MAX_MAIL_BYTES } from "./incoming.ts";
+import { REPLY_PREFIX } from "./phrases.ts";
 
 const REFERENCE = /^(\w+) (\d+) ([\d.]+) (\d+) ([\w-]*)$/;
 
@@ -17,8 +18,8 @@ export function attachmentOf({ validity, uid }: Arrival, file: MailFile): Attach
 }
 
 /**
- * Whether a mail with no words is a voice note. A recorder names the mail after its file, and so does
- * an app that shares somebody's voicemail, so only a reply or a plain subject makes it certain.
+ * Whether a mail with no words is a voice note. A recorder names the mail after its file, but so does
+ * an app that shares somebody's voicemail, so only a subject that says so makes it certain.
  */
 export function voiceIn(
   files: readonly MailFile[],
@@ -27,8 +28,8 @@ export function voiceIn(
 ): Attachment["voice"] {
   const [file, ...more] = files;
   if (!file || more.length > 0 || !isSound(file)) return undefined;
-  if (isReply || /^voice note$/i.test(subject)) return "own";
-  return [file.name, parse(file.name).name, ""].includes(subject) ? "likely" : undefined;
+  if (/^voice note$/i.test(subject.replace(REPLY_PREFIX, "").trim())) return "own";
+  return isReply || [file.name, parse(file.name).name, ""].includes(subject) ? "likely" : undefined;
 }
 
 export async function download(

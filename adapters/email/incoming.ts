@@ -66,9 +66,8 @@ export async function translate(
     ...(words.quoted ? [{ source: { kind, name: subject || kind }, content: words.quoted }] : []),
     ...(await attachedTo(mail)),
   ];
-  const chosen = carriedOver ? "" : subject;
   const speaks = !forward && mail.attached.length === 0 && !words.text;
-  const voice = speaks ? voiceIn(files, chosen, replyTo !== undefined) : undefined;
+  const voice = speaks ? voiceIn(files, subject, carriedOver) : undefined;
   const attachments = files.map((file) => ({
     ...attachmentOf(arrival, file),
     ...(voice && { voice }),
@@ -84,7 +83,7 @@ export async function translate(
       ...(proof.kind !== "proven" && { unproven: true }),
     },
     text: words.text,
-    ...(chosen && !voice && { subject }),
+    ...(subject && !carriedOver && !voice && { subject }),
     ...(quoted.length > 0 && { quoted }),
     ...(replyTo && { replyTo }),
     ...(files.length > 0 && { attachments }),

@@ -26,10 +26,10 @@ export async function transcribe(
     ...["--model", model, "--file", INPUT, "--language", language],
     ...["--no-timestamps", "--no-prints", "--output-txt", "--output-file", "words"],
   ];
-  const job = { kind: "whisper.cpp", named, args, input: wav, output: "words.txt" } as const;
+  const job = { kind: "whisper.cpp", named, args, input: wav, outputs: ["words.txt"] } as const;
   const heard = server
     ? await (await import("./endpoint.ts")).transcribeAt(server, settings, wav)
-    : String(await means.run(job, signal));
+    : String((await means.run(job, signal))[0]);
   const words = heard.replace(NOT_SPEECH, " ").replace(/\s+/g, " ").trim();
   return /[\p{L}\p{N}]/u.test(words) ? words : "";
 }
@@ -52,7 +52,7 @@ export async function speak(
       : ["--stdin", "-b", "1", "-w", output, ...(voice ? ["-v", voice] : [])];
   // Both would take what stands in double brackets for phonemes, and Piper each line for a file.
   const input = `${text.replace(/[[\]\s]+/g, " ")}\n`;
-  return means.run({ kind, named, args, input, output }, signal);
+  return (await means.run({ kind, named, args, input, outputs: [output] }, signal))[0];
 }
 
 function serverFor(

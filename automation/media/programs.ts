@@ -13,25 +13,30 @@ export const INPUT = "input";
 const PASSED_ON = /^(PATH|HOME|LANG|LC_\w+|(DY)?LD_LIBRARY_PATH|ESPEAK_DATA_PATH|(CUDA|GGML)_\w+)$/;
 const MOST_SAID = 20_000;
 
-export interface Job {
+interface Job<Names> {
   readonly kind: VoiceProgram;
   /** In place of the usual program. */
   readonly named?: string;
   readonly args: readonly string[];
   /** Bytes are put into the file `INPUT`, and text goes to standard input. */
   readonly input: Buffer | string;
-  /** The file that it writes. */
-  readonly output: string;
+  /** The files that it writes. */
+  readonly outputs: Names;
 }
 
 /** It ran, and made nothing. */
 export class Failed extends EngineTrouble {}
 
-export type Runner = (job: Job, signal: AbortSignal) => Promise<Buffer>;
+type Contents<Names> = { [Index in keyof Names]: Buffer };
+
+export type Runner = <const Names extends readonly string[]>(
+  job: Job<Names>,
+  signal: AbortSignal,
+) => Promise<Contents<Names>>;
 
 export function runnerIn(folder: string, all: NodeJS.ProcessEnv): Runner {
   const env = Object.fromEntries(Object.entries(all).filter(([name]) => PASSED_ON.test(name)));
-  return async ({ kind, named, args, input, output }, signal) => {
+  return async ({ kind, named, args, input, outputs }, signal) => {
     const program = findVoiceProgram(kind, env, named);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     const cwd = await mkdtemp(join(folder, "work-"));
@@ -57,8 +62,12 @@ export function runnerIn(folder: string, all: NodeJS.ProcessEnv): Runner {
         .finally(() => signal.removeEventListener("abort", kill));
       signal.throwIfAborted();
       // whisper-cli exits with 0 after most errors, so only the file tells.
-      const made = status === 0 && (await readFile(join(cwd, output)).catch(() => undefined));
-      if (made) return made;
+      const made =
+        status === 0 &&
+        (await Promise.all(outputs.map((name) => readFile(join(cwd, name)))).catch(
+          () => undefined,
+        ));
+      if (made) return made as Contents<typeof outputs>;
       const reason = /^.*error.*/im.exec(said)?.[0] ?? said.trim().split("\n").at(-1);
       const why = reason
         ? code(shorten(reason.trim(), 200))

@@ -14,30 +14,34 @@ const WAVEFORM_POINTS = 256;
 const READING = [
   ...["-nostdin", "-loglevel", "error", "-protocol_whitelist", "file", "-format_whitelist"],
   ...["ogg,matroska,mov,mp3,wav,flac,aac,amr,aiff,caf,asf", "-i", INPUT],
-  ...["-vn", "-map_metadata", "-1", "-ac", "1"],
 ];
+const MONO = ["-vn", "-map_metadata", "-1", "-ac", "1", "-t", String(MAX_VOICE_SECONDS + 1)];
+const WAV = "sound.wav";
+const AS_WAV = [...MONO, "-ar", String(RATE), "-c:a", "pcm_s16le", "-bitexact", WAV];
+/** The middle of the header that those arguments make. The Chat page records the same. */
+const FORMAT = Buffer.from(
+  "57415645666d74201000000001000100803e0000007d00000200100064617461",
+  "hex",
+);
+const HEADER = 44;
 const ENCODINGS = {
   ogg: { type: "audio/ogg", args: ["-c:a", "libopus", "-ar", "48000", "-b:a", "32k"] },
   mp3: { type: "audio/mpeg", args: ["-c:a", "libmp3lame", "-ar", "24000", "-b:a", "48k"] },
 };
 
 export async function decode(run: Runner, bytes: Buffer, signal: AbortSignal): Promise<Recording> {
-  const output = "sound.wav";
-  const limit = ["-t", String(MAX_VOICE_SECONDS + 1)];
-  const args = [
-    ...READING,
-    ...limit,
-    "-ar",
-    String(RATE),
-    "-c:a",
-    "pcm_s16le",
-    "-bitexact",
-    output,
-  ];
-  const wav = await run({ kind: "ffmpeg", args, input: bytes, output }, signal).catch((error) => {
-    if (!(error instanceof Failed)) throw error;
-    throw new Problem("It is damaged, or holds no sound that I can read. Record it again.");
-  });
+  const job = {
+    kind: "ffmpeg",
+    args: [...READING, ...AS_WAV],
+    input: bytes,
+    outputs: [WAV],
+  } as const;
+  const [wav] = isReady(bytes)
+    ? [bytes]
+    : await run(job, signal).catch((error: unknown) => {
+        if (!(error instanceof Failed)) throw error;
+        throw new Problem("It is damaged, or holds no sound that I can read. Record it again.");
+      });
   const samples = samplesIn(wav);
   const seconds = samples.length / RATE;
   if (seconds > MAX_VOICE_SECONDS) {
@@ -55,11 +59,8 @@ export async function encode(
 ): Promise<Pick<Upload, "name" | "type" | "voice"> & { bytes: Buffer }> {
   const { type, args } = ENCODINGS[format];
   const name = `reeve.${format}`;
-  const job = { args: [...READING, ...args, name], input: speech, output: name };
-  const [bytes, { wav, seconds }] = await Promise.all([
-    run({ kind: "ffmpeg", ...job }, signal),
-    decode(run, speech, signal),
-  ]);
+  const job = { args: [...READING, ...MONO, ...args, name, ...AS_WAV], input: speech };
+  const [bytes, wav] = await run({ kind: "ffmpeg", ...job, outputs: [name, WAV] }, signal);
   const samples = samplesIn(wav);
   const step = Math.max(RATE / 10, Math.ceil(samples.length / WAVEFORM_POINTS));
   const points = Array.from({ length: Math.ceil(samples.length / step) }, (_, at) =>
@@ -69,13 +70,18 @@ export async function encode(
     name,
     type,
     bytes,
-    voice: { seconds, waveform: Buffer.from(points).toString("base64") },
+    voice: { seconds: samples.length / RATE, waveform: Buffer.from(points).toString("base64") },
   };
+}
+
+function isReady(bytes: Buffer): boolean {
+  const whole = bytes.length > HEADER && bytes.readUInt32LE(HEADER - 4) === bytes.length - HEADER;
+  return whole && bytes.length % 2 === 0 && FORMAT.equals(bytes.subarray(8, HEADER - 4));
 }
 
 function samplesIn(wav: Buffer): Int16Array {
   // A copy, since a small buffer may begin at an odd address.
-  return new Int16Array(new Uint8Array(wav.subarray(wav.indexOf("data") + 8)).buffer);
+  return new Int16Array(new Uint8Array(wav.subarray(wav.indexOf("data", 12) + 8)).buffer);
 }
 
 function peakOf(samples: Int16Array): number {

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Clock, MINUTE } from "../../core/clock.ts";
 import type { Config } from "../../core/config-schema.ts";
 import {
@@ -83,7 +83,7 @@ export function createSpeech(parts: {
     };
   }
 
-  function discard(path: string): void {
+  function remove(path: string): void {
     try {
       rmSync(path, { recursive: true, force: true });
     } catch (err) {
@@ -111,8 +111,8 @@ export function createSpeech(parts: {
       const spare = hasSpare ? [{ provider: "espeak-ng" } as const] : [];
       return [...(speak ? [speak] : []), ...spare].map(speakerFor);
     },
-    discard,
-    tidy: () => discard(folder),
+    discard: (path) => remove(join(folder, basename(path))),
+    tidy: () => remove(folder),
   };
 }
 

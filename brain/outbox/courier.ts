@@ -7,9 +7,10 @@ import { code } from "../../core/markdown.ts";
 import { messageOf } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import type { Channels } from "../inbox/channels.ts";
-import { Deliveries, isBegun, type Parcel, type Voicing } from "./deliveries.ts";
+import { Deliveries, type Parcel } from "./deliveries.ts";
 import type { Detours } from "./detours.ts";
 import type { Outbox } from "./outbox.ts";
+import { isBegun, type Voicing } from "./parts.ts";
 
 const LONGEST_BACKOFF = MINUTE;
 /** A message that a healthy platform keeps failing on must not block its chat for ever. */

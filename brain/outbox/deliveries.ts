@@ -2,17 +2,11 @@
  * Moves one outbox row one part forward. A send is marked unsure on disk before it starts, so a
  * crash and a dropped connection look alike: the part goes once more, marked as a possible repeat.
  */
-import {
-  type Adapter,
-  type Address,
-  ChannelError,
-  type Outgoing,
-  type Part,
-  WEB,
-} from "../../core/channel.ts";
+import { type Adapter, ChannelError, type Outgoing, type Part, WEB } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
 import type { Delivery, Letter, Outbox, Written } from "./outbox.ts";
+import { isSpeech, partsOf, render, type Voicing } from "./parts.ts";
 
 export const POSSIBLE_REPEAT = "(Possible repeat: I couldn't tell whether this had reached you.)";
 const MAX_UNSURE_SENDS = 2;
@@ -29,15 +23,6 @@ interface Row {
 }
 
 export type Parcel = Omit<Row, "letter"> & { readonly letter: Letter };
-
-/** Reads messages aloud to those who want that. */
-export interface Voicing {
-  speaks(letter: Written): boolean;
-  /** Whether speech takes the place of the text there. */
-  isUnwritten(to: Address): boolean;
-  /** The message's parts with its speech, or without it if there can be none. */
-  render(letter: Written, adapter: Adapter, signal: AbortSignal): Promise<Part[]>;
-}
 
 export class Deliveries {
   constructor(
@@ -200,26 +185,6 @@ export class Deliveries {
       await replace(adapter, seal, copy.platform_id, { ...sent, buttons: [], note: seal.note });
     }
   }
-}
-
-function partsOf({ parts }: Parcel): Part[] {
-  return JSON.parse(parts ?? "[]") as Part[];
-}
-
-function isSpeech(part: Part | undefined): boolean {
-  return part?.files?.some(({ voice }) => voice) === true;
-}
-
-/** Whether any of its words have gone out in writing. */
-export function isBegun(parcel: Parcel): boolean {
-  return !partsOf(parcel).slice(0, parcel.next_part).every(isSpeech);
-}
-
-export function render(letter: Written, adapter: Adapter): Part[] {
-  const instead = !adapter.capabilities.buttons && letter.withoutButtons;
-  return adapter.render(
-    instead ? { ...letter, markdown: `${letter.markdown}\n\n${instead}` } : letter,
-  );
 }
 
 export function outgoing(letter: Written, parts: readonly Part[], index: number): Outgoing {

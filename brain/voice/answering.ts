@@ -12,6 +12,9 @@ import type { Offers } from "./offers.ts";
 import type { Held } from "./queue.ts";
 
 const EXCERPT = 160;
+const REFUSAL = /^(Deny|Discard|Leave it)$/;
+const AGAIN =
+  "I've done nothing yet. I have said other things since that card, so here it is again.";
 const TOO_EARLY =
   "You said that before I had shown you the card, so I did nothing. If you mean it, say it again.";
 const NO_SUCH =
@@ -35,7 +38,7 @@ export class Answering {
     const picks = matchAnswer(message.text, offers);
     const [only, ...others] = picks ?? [];
     if (only) return () => this.#settle(held, others[0] ? this.#which([only, ...others]) : only);
-    const now = this.parts.offers.at(venue, Number.MAX_SAFE_INTEGER / 2);
+    const now = this.parts.offers.at(venue);
     // A bare "yes" was said to whatever came before that card.
     const cards = now.flatMap((offer) => (offer.decision ? { ...offer, latest: false } : []));
     const isEarly = matchAnswer(message.text, cards)?.some(
@@ -54,8 +57,18 @@ export class Answering {
   }
 
   /** Returns the words that a finger would get, unless the press has an answer of its own. */
-  #press({ venue }: Held, { offer, button }: Pick): string {
+  #press({ venue, message }: Held, { offer, button }: Pick): string {
     const { channels, outbox, runs, decisions, dispatch } = this.parts;
+    const doubtful = offer.overtaken && !REFUSAL.test(button.label);
+    const card = doubtful && decisions.pending().find(({ id }) => id === offer.decision);
+    if (card) {
+      const to = venue.address;
+      // By mail it heads the card.
+      const state = channels.isPostal(to.channel) ? "held" : "pending";
+      outbox.post({ to, kind: "notice", markdown: AGAIN, public: true }, state);
+      decisions.show(card, to, message.id);
+      return "";
+    }
     const before = outbox.lastPostTo(venue.address);
     const words = dispatch.press(venue, button.data, offer.message);
     if (outbox.lastPostTo(venue.address) !== before) return "";
@@ -73,7 +86,7 @@ export class Answering {
     const lines = picks.map(({ offer: { decision, buttons }, button }) => {
       const place = buttons.indexOf(button) + 1;
       if (!decision) return `- Say “button ${place}” for ${literal(button.label)}`;
-      const isAlone = buttons.filter((each) => nameOf(each) === nameOf(button)).length === 1;
+      const isAlone = picks.filter(({ offer }) => offer.decision === decision).length === 1;
       const say = `card ${cardNumber(decision)}, ${isAlone ? literal(nameOf(button)) : `option ${place}`}`;
       const card = pending.find(({ id }) => id === decision)?.card.markdown ?? "already settled";
       const about = isAlone

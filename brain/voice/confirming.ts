@@ -16,7 +16,7 @@ const DISCARD = { id: "discard", label: "Discard", outcome: "Discarded" };
 const AGAIN = { id: "again", label: "Try again", outcome: "Tried again" };
 const WHOSE =
   "A mail doesn't say who recorded a file, so send this only if these are your own words. " +
-  "I don't ask about a reply, or a mail whose subject is “voice note”.";
+  "I don't ask if the mail's subject is “voice note”.";
 
 interface Waiting {
   readonly held: Held;

@@ -6,12 +6,14 @@ import type { Button } from "../../core/channel.ts";
 
 /** A message whose buttons could be pressed when the person began to speak. */
 export interface Offer {
-  /** Its id in the chat in which they spoke, if it stands there. */
+  /** Its id in the chat. A card has one only if they replied to it. */
   readonly message?: string;
   readonly decision?: number;
   readonly buttons: readonly Button[];
   /** Reeve had said nothing since, or they replied to it. */
   readonly latest: boolean;
+  /** A model that has read outside content has spoken since, and may have passed for a card. */
+  readonly overtaken?: boolean;
 }
 
 export interface Pick {

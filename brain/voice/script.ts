@@ -38,7 +38,7 @@ export function scriptFor(
   const safe = withoutSecrets(written);
   // What a card asks about has to be heard as it is. Elsewhere an address may well sign someone in.
   const text = isCard
-    ? safe
+    ? safe.replace(/type(?= your answer\.$)/, "say")
     : safe.replace(ADDRESS, (_, host) => `a link to ${host.split("@").at(-1)}`);
   const lines = text.split("\n");
   const receipts = isCard ? [] : lines.filter((line) => RECEIPT.test(line));

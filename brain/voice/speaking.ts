@@ -17,8 +17,8 @@ import type { Decisions } from "../decisions/decisions.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Meter } from "../models/meter.ts";
 import { placeOf } from "../models/place.ts";
-import { render, type Voicing } from "../outbox/deliveries.ts";
 import type { Outbox, Written } from "../outbox/outbox.ts";
+import { render, type Voicing } from "../outbox/parts.ts";
 import type { Steps } from "../run/steps.ts";
 import { cardNumber } from "./matching.ts";
 import type { Preference, Preferences } from "./preferences.ts";
@@ -128,7 +128,8 @@ export class Speaking implements Voicing {
     }
     if (signal.aborted) return undefined;
     if (voice) this.#files.set(voice.path, clock.now() + KEPT_FOR);
-    if (!trouble && allowed[0] === all[0]) this.#told.delete(person);
+    if (!trouble && allowed[0] === all[0] && this.#told.get(person) !== KEPT_HERE)
+      this.#told.delete(person);
     if (trouble && this.#told.get(person) !== trouble) {
       this.#told.set(person, trouble);
       const what = voice ? "I had to use my spare voice." : "I couldn't say that aloud.";

@@ -25,6 +25,8 @@ import { soundIn, Transcribing, type Transcript } from "./transcribing.ts";
 
 /** These are about the work in hand, so they do not wait for it. */
 const URGENT = /^\/(stop|halt|status|why)\b/i;
+/** Misheard, these cost nothing, so they wait for no confirmation. */
+const HARMLESS = /^\/(stop|halt|voice (again|show|stop listening))$/;
 const EXCERPT = 1000;
 const NO_WORDS = "I heard no words in that. Try again, closer to the microphone.";
 
@@ -143,14 +145,13 @@ export class VoiceNotes {
   #spoken(held: Held, unsureWhose: boolean): Handling {
     const { commands, dispatch, preferences } = this.parts;
     const { venue, message } = held;
-    const answer =
-      unsureWhose || message.attachments?.length ? undefined : this.#answering.recognise(held);
+    // Whoever recorded it, they sent it in reply to that very card.
+    const mayAnswer = !unsureWhose || held.offers.some((offer) => offer.decision && offer.message);
+    const answer = mayAnswer && !message.attachments?.length && this.#answering.recognise(held);
     const names = commands.menu().map(({ name }) => name);
     const text = matchCommand(message.text, names) ?? message.text;
     const typed = { ...held, message: { ...message, text } };
-    const waits =
-      preferences.of(venue.person.id).confirms &&
-      !/^\/(stop|halt|voice (again|show|stop))/.test(text);
+    const waits = preferences.of(venue.person.id).confirms && !HARMLESS.test(text);
     if (!answer && (unsureWhose || waits))
       return this.#confirming.confirm(this.#confirming.amended(typed), unsureWhose);
     this.#show(held, "notice", `${HEARD} ${literal(message.text)}`);

@@ -17,6 +17,7 @@ const DEFAULTS = {
   desktop: { enabled: false },
   search: {},
   weather: { units: "metric" },
+  voice: {},
   mcp: [],
   retention: { days: 90 },
 };

@@ -37,6 +37,7 @@ let recorded = [];
 let unplayed = [];
 /** A card is shown again when it ends, and is not read again. */
 const announced = new Set();
+let wasPlaying = false;
 let deafUntil = 0;
 let uploads = Promise.resolve();
 
@@ -69,6 +70,8 @@ export function readAloud({ files, note }) {
   const token = files.find(({ speech }) => speech)?.token;
   if (!token || note || announced.has(token)) return;
   announced.add(token);
+  // Another tab may be listening, and would take this for the person.
+  if (!isListening() && !document.hasFocus()) return;
   unplayed.push(`/chat/files/${token}`);
   playNext();
 }
@@ -93,7 +96,9 @@ function hear(frame) {
   }
   if (mode !== "listen") return;
   const isPlaying = [player, ...document.querySelectorAll("audio")].some(({ paused }) => !paused);
-  if (isPlaying) deafUntil = Date.now() + ECHO;
+  // Frames of the speech may still be on their way when it ends.
+  if (isPlaying || wasPlaying) deafUntil = Date.now() + ECHO;
+  wasPlaying = isPlaying;
   if (Date.now() < deafUntil) {
     utterances.forget();
     return showState("speaking");

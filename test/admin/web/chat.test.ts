@@ -248,13 +248,13 @@ describe("files", () => {
     const { reeve, tab, browser } = await chatting();
     const ben = await openChat(await signIn(reeve, await reeve.pair("Ben", "member")));
     const { reference } = await tab.post("files", PAGE.bytes);
-    const files = [{ name: PAGE.name, type: "text/html", size: 25, reference }];
+    const files = [{ name: "a.txt", type: "text/plain", size: 25, reference }];
     await ben.ask("read it", "couldn't take", { files });
     expect(shownIn(reeve.model.latest())).not.toContain("alert");
     await tab.ask("read it", "Hello", { files });
     expect(shownIn(reeve.model.latest())).toContain("alert(1)");
     await expect.poll(() => readdirSync(join(reeve.home, "uploads"))).toEqual([]);
-    expect((await openChat(browser)).all()[0].files).toEqual([{ name: PAGE.name, size: 25 }]);
+    expect((await openChat(browser)).all()[0].files).toEqual([{ name: "a.txt", size: 25 }]);
   });
 
   test("a file from Reeve is its person's alone, only to save, and there after a restart", async () => {

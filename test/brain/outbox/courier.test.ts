@@ -7,6 +7,8 @@ import { TERMINAL_VERB } from "../../../core/terminal-wire.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { bell, call, held } from "../../../fixtures/world.ts";
 
+const DUE = "SELECT * FROM due WHERE kind <> 'agent'";
+
 const RETRY = "outbox%";
 const PARTS = ["one", "two", "three"];
 const LONG = PARTS.map((word) => `**${word}** ${"filler ".repeat(500)}`).join("\n\n");
@@ -46,7 +48,7 @@ describe("a 429", () => {
     reeve.model.answer(LONG);
     fail("rate-limit", { when: second, retryAfter: 17 });
     ana.say("go");
-    await expect.poll(() => reeve.query("SELECT * FROM due")).toHaveLength(1);
+    await expect.poll(() => reeve.query(DUE)).toHaveLength(1);
     await reeve.restart();
     await ben.ask("/help", "/stop");
     await ben.ask("/help", "/stop");
@@ -123,10 +125,10 @@ describe("a platform that fails", () => {
     const { reeve, ana, fail } = await chatting();
     fail("server-error", { times: 999, when: ({ text }) => text.startsWith("Hello.") });
     ana.say("hi");
-    await expect.poll(() => reeve.query("SELECT * FROM due")).toHaveLength(1);
+    await expect.poll(() => reeve.query(DUE)).toHaveLength(1);
     ana.say("/new");
     await reeve.received();
-    const resting = () => reeve.query("SELECT * FROM due").length > 0;
+    const resting = () => reeve.query(DUE).length > 0;
     while (ana.texts().length === 0) {
       await expect.poll(() => reeve.telegram.isPolled()).toBe(true);
       // A poll that has just been answered cannot time out while the clock moves.
@@ -144,7 +146,7 @@ test("a blocked bot gives that reply up, says so in /why, and works when unblock
   ana.block();
   ana.say("hi");
   await reeve.idle();
-  expect(reeve.query("SELECT * FROM due")).toEqual([]);
+  expect(reeve.query(DUE)).toEqual([]);
   ana.block(false);
   expect((await ana.ask("/why")).text).toMatch(/couldn't be delivered.*blocked/);
 });
@@ -185,7 +187,7 @@ test("a card that ends before it could be sent is never sent", async () => {
   reeve.model.answer(call("ring_bell", {}));
   fail("rate-limit");
   ana.say("ring");
-  await expect.poll(() => reeve.query("SELECT * FROM due")).toHaveLength(2);
+  await expect.poll(() => reeve.query(DUE)).toHaveLength(2);
   ana.say("/stop");
   await reeve.received();
   await reeve.skipTo(RETRY);
@@ -203,7 +205,7 @@ test("a terminal is answered at once, though a card for it was dropped while it 
   await expect.poll(() => reeve.model.requests.length).toBe(1);
   await reeve.restart(() => answer.release(call("ring_bell", {})));
   client.close();
-  await expect.poll(() => reeve.query("SELECT * FROM due")).toHaveLength(2);
+  await expect.poll(() => reeve.query(DUE)).toHaveLength(2);
   await ana.ask("/stop", "Stopped.");
 
   const again = await connectLocal(openHome(reeve.env));
