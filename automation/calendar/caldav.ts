@@ -117,7 +117,7 @@ export class CalDav implements Source {
   }
 
   async item(collection: Collection, href: string): Promise<Item | undefined> {
-    return (await this.#get(collection, [href]))[0];
+    return (await this.#get(collection, [href])).find(({ text }) => text !== "");
   }
 
   /** Not by GET, whose ETag a proxy that compresses may alter. */
@@ -126,13 +126,11 @@ export class CalDav implements Source {
       "d:prop": wanted("d:getetag", "c:calendar-data"),
       "d:href": hrefs.map((href) => new URL(href).pathname),
     });
-    return found
-      .map(({ url, props }) => ({
-        href: url,
-        etag: textIn(props.getetag),
-        text: textIn(props.calendarData),
-      }))
-      .filter(({ text }) => text !== "");
+    return found.map(({ url, props }) => ({
+      href: url,
+      etag: textIn(props.getetag),
+      text: textIn(props.calendarData),
+    }));
   }
 
   /** With no text it deletes, and with no ETag it creates. False if that isn't how things stand. */

@@ -19,6 +19,8 @@ import { repeatWords, timeWords } from "./wording.ts";
 import { clashWarnings, keyOf, performing, readBack, whenLine } from "./writing.ts";
 import { instantIn, type Stamp, UTC, wallIn, type Zone, zoneNamed } from "./zones.ts";
 
+/** 28 years, after which each date falls on the same weekday again. */
+const CYCLE = 10_227 * DAY;
 const NO_REPEAT = /^(|no|none|never|once|false)$/i;
 
 export const usualLength = (allDay: boolean) =>
@@ -134,7 +136,9 @@ function addRule(agenda: Agenda, event: Part, start: Stamp, words: string, zone:
     const any = { ...rule, interval: 1, count: undefined, until };
     const window = [start.wall, start.wall + 9 * 366 * DAY] as const;
     const isPlain = !rule.days && Object.keys(rule.by).length === 0;
-    [first] = isPlain ? [start.wall] : repeatsOf(any, start.wall - DAY, window, allowance(50_000));
+    [first] = isPlain
+      ? [start.wall]
+      : repeatsOf(any, start.wall - CYCLE, window, allowance(50_000));
   } catch (error) {
     throw error instanceof Problem
       ? new Problem(`I can't use that repeat: ${error.message}.`)

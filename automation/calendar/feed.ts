@@ -1,4 +1,6 @@
 /** A calendar that is published as one file. Its address is a credential, so no message holds it. */
+import { isUtf8 } from "node:buffer";
+import { setImmediate as breath } from "node:timers/promises";
 import type { Connector } from "../../core/connector.ts";
 import { decodeText } from "../../core/decode.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -36,12 +38,15 @@ export function feedSource(
         : "Try again later.";
       throw new Problem(`The feed's server answered ${status}. ${advice}`);
     }
-    // Some writers fold a line in the middle of a character.
-    const unfolded = Buffer.from(body.toString("latin1").replace(/\r?\n[ \t]/g, ""), "latin1");
     const [, charset] = /charset="?([\w-]+)/i.exec(answer.headers["content-type"] ?? "") ?? [];
-    text = decodeText(unfolded, charset);
+    // Some writers fold a line in the middle of a character.
+    const unfolded = () =>
+      Buffer.from(body.toString("latin1").replace(/\r?\n[ \t]/g, ""), "latin1");
+    text = decodeText(isUtf8(body) ? body : unfolded(), charset);
+    await breath();
     // Google stamps every event with the time of the download.
     const digest = digestOf(text.replace(/^DTSTAMP:.*/gm, ""));
+    await breath();
     return JSON.stringify([answer.headers.etag, answer.headers["last-modified"], digest]);
   }
 

@@ -4,7 +4,7 @@
  */
 import ICAL from "ical.js";
 import { Problem } from "../../core/problem.ts";
-import { head } from "../../core/words.ts";
+import { count, head } from "../../core/words.ts";
 import type { Work } from "./pacing.ts";
 
 export interface Part {
@@ -21,7 +21,9 @@ export interface Field {
 }
 
 const LONGEST_LINE = 40_000;
+const MOST_OF_ONE_NAME = 250_000;
 const MOST_LINES = 5000;
+const MOST_PARTS = 50_000;
 const DEEPEST = 8;
 /** With this the library leaves a value as it was written, where it would read a bad date as some date. */
 const UNTYPED = { ...ICAL.design.icalendar, value: {}, property: {} };
@@ -44,6 +46,10 @@ export function* parse(text: string): Work<Part> {
       const part = { name, lines: [], parts: [], cutOff: true };
       if (name === "VEVENT") open = [root];
       open.at(-1)?.parts.push(part);
+      if (root.parts.length > MOST_PARTS)
+        throw new Problem(
+          `That calendar has over ${count(MOST_PARTS, "event")}, which is more than I read.`,
+        );
       open.push(part);
     }
   }
@@ -62,17 +68,18 @@ function isNamed(line: string, name: string): boolean {
 
 export function fields({ lines }: Part, name: string): Field[] {
   if (lines.length > MOST_LINES) throw new Problem("it is too large");
-  return lines
-    .filter((line) => isNamed(line, name))
-    .map((line) => {
-      if (line.length > LONGEST_LINE) throw new Problem(`its ${name} line is too long`);
-      try {
-        const [, parameters, , value] = ICAL.parse.property(line, UNTYPED);
-        return { parameters, value: String(value).trim() };
-      } catch {
-        throw new Problem(`its ${name} line is damaged`);
-      }
-    });
+  const named = lines.filter((line) => isNamed(line, name));
+  const size = named.reduce((sum, { length }) => sum + length, 0);
+  if (size > MOST_OF_ONE_NAME || named.some(({ length }) => length > LONGEST_LINE))
+    throw new Problem(`its ${name} lines are too long`);
+  return named.map((line) => {
+    try {
+      const [, parameters, , value] = ICAL.parse.property(line, UNTYPED);
+      return { parameters, value: String(value).trim() };
+    } catch {
+      throw new Problem(`its ${name} line is damaged`);
+    }
+  });
 }
 
 /** Unescaped. Empty if the line is missing or damaged, since an event can do without any text. */
@@ -81,7 +88,7 @@ export function textOf({ lines }: Part, name: string): string {
   if (!line) return "";
   try {
     const [, , , value] = ICAL.parse.property(head(line, LONGEST_LINE), UNTYPED);
-    return String(ICAL.parse.property(`SUMMARY:${value}`)[3]).trim();
+    return String(value.includes("\\") ? ICAL.parse.property(`SUMMARY:${value}`)[3] : value).trim();
   } catch {
     return "";
   }

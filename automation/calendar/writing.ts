@@ -13,7 +13,7 @@ import { contentsOf, type Entry, type Series } from "./events.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { type Part, parse, write } from "./ical.ts";
 import { seriesKey } from "./ledger.ts";
-import { type Occurrence, occurrencesOf, type Times } from "./occurrences.ts";
+import { type Occurrence, occurrencesOf, repeats, type Times } from "./occurrences.ts";
 import { paced } from "./pacing.ts";
 import { timeWords } from "./wording.ts";
 
@@ -92,8 +92,10 @@ export async function clashWarnings(
   if (!busy[0]) return past;
   const window = [busy[0].start, Math.max(...busy.map(({ end }) => end))] as const;
   const sight = await agenda.look(agenda.accountsOf(person), window, call.signal);
+  const isItself = ({ series, key }: Occurrence) =>
+    series.uid === first.series.uid && (onwards || !repeats(series) || key === first.key);
   const clashes = sight.events
-    .filter((other) => isBusy(other) && other.series.uid !== first.series.uid)
+    .filter((other) => isBusy(other) && !isItself(other))
     .filter((other) => busy.some(({ start, end }) => other.start < end && other.end > start));
   // A reply to a card shows it to a model, and a ward's card is read by someone else.
   const isWard = agenda.parts.people.approverOf(person) !== undefined;

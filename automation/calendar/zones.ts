@@ -25,6 +25,7 @@ export interface Stamp {
 
 export const UTC: Zone = { offsetAt: () => 0 };
 const MOST_ZONES = 200;
+const MOST_CHANGES = 1000;
 const YEAR = 366 * DAY;
 
 export function zoneNamed(name: string, tzid?: string): Zone {
@@ -121,6 +122,7 @@ function offsetsIn(zone: Part, spend: Spend): Zone["offsetAt"] {
       years.get(year) ??
       zone.parts.flatMap((part) => changes(part, year)).sort((one, other) => one.at - other.at);
     years.set(year, all);
+    if (all.length > MOST_CHANGES) throw new Problem("its time zone is damaged");
     return all.findLast((change) => change.at <= at)?.to ?? all[0]?.from ?? 0;
   };
 }

@@ -107,9 +107,11 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     expect(await told("free", { when: "tomorrow", hours: "2-8pm" })).toContain("16:00–20:00");
 
     feed.status = 404;
+    home.intercept = ({ url }, response) => url.endsWith("/Work/") && response.writeHead(500).end();
     const asked = reeve.model.requests.length;
     const week = (await ana.ask("/calendar", "Dentist")).text;
     expect(week).toContain("Mon 2 Mar 2026\n- 10:00–10:30: Standup");
+    expect(week).toContain("home/Work couldn't be read. The calendar server refused that (500).");
     expect(week).toContain("school couldn't be read. The feed's server answered 404.");
     await ana.choose(
       await ana.ask("/jobs add daily at 8: /calendar today", "Set up this job?"),
@@ -117,6 +119,9 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     );
     await ana.ask("/jobs run 1", /10:00–10:30: Standup/);
     expect(reeve.model.requests).toHaveLength(asked);
+    await ana.ask("/agents brief 7:00", "Next");
+    const brief = (await ana.ask("/agents brief run", "Part of home")).text;
+    expect(brief).toMatch(/10:00.*Standup/);
     const everything = [reeve.logged(), ana.texts(), JSON.stringify(reeve.model.requests)].join();
     expect(everything).not.toContain("private-7f3a");
     expect(reeve.query("SELECT 1 FROM decisions")).toHaveLength(1);
@@ -208,6 +213,22 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     const last = await attempt("cancel", { id: await idOf("sync"), which: "all" });
     expect((await allow(last)).text).toContain("✓ Cancelled Sync on every date");
     expect(await home.text()).not.toContain("VEVENT");
+  });
+
+  it("does the same for a series of whole days", async () => {
+    const { ana, attempt, allow, idOf, startsOf } = await start();
+    const bins = { title: "Bins", when: "tomorrow", repeat: "every Tuesday, 5 times" };
+    const card = await attempt("create", bins);
+    await ana.choose(card, "Allow for an hour: your calendar home", "Finished");
+    expect((await attempt("create", { title: "Tea", when: "4pm" })).text).toContain("✓ Added Tea");
+    await allow(await attempt("cancel", { id: "e1" }));
+    await allow(await attempt("change", { id: await idOf("bins"), when: "Wednesday 8am" }));
+    const id = await idOf("bins", "31 March");
+    await allow(await attempt("change", { id, when: "a day earlier", which: "all" }));
+    expect(await startsOf("bins", "2026")).toEqual([
+      "Wed 11 Mar 08:00",
+      ...["16", "23", "30"].map((day) => `Mon ${day} Mar all`),
+    ]);
   });
 
   it("names who may be mailed, and never overwrites what changed while the card waited", async () => {
