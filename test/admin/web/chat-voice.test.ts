@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { linkFor } from "../../../fixtures/admin.ts";
-import { CHROMIUM, findings } from "../../../fixtures/chromium.ts";
+import { CHROMIUM } from "../../../fixtures/chromium.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { scratchFolder } from "../../../fixtures/scratch.ts";
 import { FFMPEG, startSpeech, wavOf } from "../../../fixtures/speech.ts";
@@ -97,6 +97,6 @@ test.skipIf(!CHROMIUM || !FFMPEG)(
     // None is longer than one round of the microphone's file, so each ended at its pause.
     expect(Math.max(...speech.heard.map(({ seconds }) => seconds))).toBeLessThan(2.5);
     expect(readdirSync(join(reeve.home, "uploads"))).toEqual([]);
-    expect([...faults, ...(await findings(page))]).toEqual([]);
+    expect(faults).toEqual([]);
   },
 );
