@@ -30,7 +30,9 @@ export function charsetOf(bytes: Uint8Array, declaredCharset?: string): string {
 /** Whether the bytes are something other than text, judged by how they begin. */
 export function isBinary(bytes: Uint8Array, declaredCharset?: string): boolean {
   const text = decodeText(bytes.subarray(0, SAMPLE), declaredCharset);
-  if (text.includes("\0") || text.startsWith("%PDF-")) return true;
+  // Exports leave a stray zero byte in a text, but binary data has many.
+  const zeros = text.split("\0").length - 1;
+  if (zeros > Math.min(2, text.length / 25) || text.startsWith("%PDF-")) return true;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being counted
   const controls = text.match(/[\x01-\x06\x0e-\x19]/g)?.length ?? 0;
   return controls > 2 && controls > text.length / 50;

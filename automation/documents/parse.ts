@@ -29,7 +29,7 @@ async function read(order: Order): Promise<Parsed> {
   const bytes = Buffer.from(order.bytes.buffer, order.bytes.byteOffset, order.bytes.length);
   if (format === "pdf") return (await import("./pdf.ts")).readPdf(bytes, canDraw, page);
   if (format === "office") return readOffice(bytes);
-  const text = decodeText(bytes, charset);
+  const text = decodeText(bytes, charset).replaceAll("\0", "");
   if (separator) return (await import("./delimited.ts")).readDelimited(text, separator);
   if (format === "calendar") {
     const { describeCalendarFile } = await import("../calendar/file.ts");

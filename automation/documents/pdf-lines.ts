@@ -45,9 +45,12 @@ export function pageLines(pieces: readonly Piece[]): string {
     }
     const text = cells[0]?.text ?? "";
     const isApart = y - (lines[index - 1]?.y ?? y) > NEW_PARAGRAPH * size;
-    if (isApart) columns = undefined;
-    if (columns && left(cells) > (columns[0]?.right ?? 0))
+    const over = columns?.filter((it) => left(cells) < it.right && right(cells) > it.left) ?? [];
+    // A total stands alone under its column.
+    if (columns && over.length === 1 && over[0] !== columns[0] && size < usual * HEADING) {
       return rowLine(underColumns(cells, columns));
+    }
+    if (isApart) columns = undefined;
     return `${isApart ? "\n" : ""}${size >= usual * HEADING ? "# " : ""}${text}`;
   });
   return written.join("\n");
@@ -85,12 +88,13 @@ function linesOf(pieces: readonly Piece[]): Line[] {
 function returnToRow(lines: Line[], x: number, y: number, size: number): void {
   const rise = ((lines.at(-1)?.y ?? y) - y) / size;
   if (rise <= SAME_LINE || rise > TALLEST_CELL || x < right(lines.at(-1)?.cells)) return;
+  const row = lines.slice(-TALLEST_CELL).findLast(({ cells }) => cells.length > 1);
   for (;;) {
     const line = lines.at(-1) as Line;
     const above = lines.at(-2)?.cells ?? [];
     const cell = above.at(-1);
     const isUnder = cell && left(line.cells) < cell.right && right(line.cells) > cell.left;
-    const isInRow = line.y > y + SAME_LINE * size || left(line.cells) > (above[0]?.right ?? x);
+    const isInRow = line.y > y + SAME_LINE * size || left(line.cells) > (row?.cells[0]?.right ?? x);
     if (line.cells.length > 1 || !isUnder || !isInRow || cell.right > x) {
       line.y = y;
       return;

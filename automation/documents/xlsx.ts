@@ -81,7 +81,9 @@ function cellText(cell: Xml, { strings, patterns, epoch }: Book, notes: Set<stri
   if (order) notes.add(`[Dates are written ${order.replaceAll("\\", "").toLowerCase()}.]`);
   try {
     const isDate = isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern);
-    return format(pattern, isDate ? number + epoch : number);
+    if (isDate) return format(pattern, number + epoch);
+    // A currency's country must not change the decimal mark of some cells and not of others.
+    return format(pattern.replace(/(\[\$[^\]-]*)-[^\]]*/g, "$1"), number);
   } catch {
     return value;
   }
