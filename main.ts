@@ -111,6 +111,7 @@ async function assemble(
   onClose(() => store.close());
   const audit = new Audit(store, clock);
   const due = new Due(store, clock, log);
+  const connectors = new Connectors({ store, audit, secrets });
   const document = documentOpener({ clock, log, env });
   const userHome = env.HOME ?? homedir();
   const files = { home, userHome, clock, document, rules: () => config().files };
@@ -140,7 +141,9 @@ async function assemble(
     budget,
     models,
     embedder: embedderFor(),
-    ...{ speech: createSpeech({ home, clock, log, env, config, resolve }), meter },
+    speech: createSpeech({ home, clock, log, env, config, resolve }),
+    meter,
+    hasLocalAccount: (person) => connectors.of(person).some(({ localOnly }) => localOnly),
     open,
     tools,
   });
@@ -159,7 +162,6 @@ async function assemble(
   onClose(mcp.stop);
   const scheduling = createScheduling(brain, () => config().admin.publicUrl ?? web.url());
   for (const feature of scheduling.features) brain.install(feature);
-  const connectors = new Connectors({ store, audit, secrets });
   brain.people.on("removed", ({ id }) =>
     connectors.of(id).forEach((its) => void connectors.remove(its)),
   );
@@ -182,7 +184,7 @@ async function assemble(
     connectors,
     guardFor,
     resolve,
-    ...{ times: eventTimes },
+    times: eventTimes,
   });
   brain.install(calendar.feature);
   const accounts = { connectors, mailboxes, calendars };

@@ -110,6 +110,7 @@ export interface BrainParts {
   readonly embedder?: Embedder;
   readonly meter: Meter;
   readonly speech: Speech;
+  readonly hasLocalAccount: (person: string) => boolean;
   readonly open: Openers;
   readonly tools: readonly Tool[];
 }

@@ -17,6 +17,7 @@ import { browser } from "./browser.ts";
 import { type Check, type Finding, fault, type Patient, type Surroundings } from "./check.ts";
 import { audit, backups, chores, config, database, secrets } from "./data.ts";
 import { desktop } from "./desktop.ts";
+import { documents } from "./documents.ts";
 import { adminPage, clock, disk, running } from "./machine.ts";
 import { mcp, search } from "./reach.ts";
 import { channels, models } from "./services.ts";
@@ -29,6 +30,7 @@ const CHECKS: readonly Check[] = [
   shell,
   browser,
   desktop,
+  documents,
   voice,
 ];
 

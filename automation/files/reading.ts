@@ -1,11 +1,12 @@
 import type { Dirent } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { MAX_FILE_BYTES } from "../../core/channel.ts";
 import { decodeText } from "../../core/decode.ts";
 import { readBytes } from "../../core/disk.ts";
 import type { Reading, Sheaf } from "../../core/document.ts";
 import { hold, ifThere } from "../../core/held-folder.ts";
+import { isLocalOnly } from "../../core/local-only.ts";
 import { reveal } from "../../core/markdown.ts";
 import { unlabel } from "../../core/page-label.ts";
 import { failure, type Result } from "../../core/tool.ts";
@@ -34,7 +35,8 @@ export async function readFile(
   const result = resultOf(reading, { source: { kind: "file", name }, bytes, shelf });
   // The mark is read from the file itself, whatever its text was turned into.
   const opening = inWorkspace ? "" : decodeText(bytes.subarray(0, MARKED_WITHIN));
-  return result.ok ? { ...result, localOnly: unlabel(opening).label?.localOnly } : result;
+  if (!result.ok) return result;
+  return { ...result, localOnly: isLocalOnly(dirname(path)) || unlabel(opening).label?.localOnly };
 }
 
 export async function listFolder(

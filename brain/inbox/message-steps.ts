@@ -11,6 +11,9 @@ import {
 import { literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
+import type { Memory } from "../../memory/memory.ts";
+import { SHARED } from "../../memory/scope.ts";
+import type { Decisions } from "../decisions/decisions.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { type Attachments, lostFiles } from "../run/attachments.ts";
 import type { Conversations, Venue } from "../run/conversations.ts";
@@ -36,6 +39,9 @@ export class MessageSteps {
       transcripts: Transcripts;
       attachments: Attachments;
       groupLines: GroupLines;
+      memory: Memory;
+      decisions: Decisions;
+      hasLocalAccount: (person: string) => boolean;
     },
   ) {}
 
@@ -96,22 +102,33 @@ export class MessageSteps {
     });
   }
 
-  #reevesWords({ address, audience }: Venue, platformId: string): Piece[] {
+  #reevesWords({ person, address, audience }: Venue, platformId: string): Piece[] {
     const { outbox, steps, transcripts } = this.parts;
     const post = outbox.sentAs(address, platformId);
     const turn = steps.of(post?.run ?? 0);
     if (!post || transcripts.isBarred(turn)) return [];
     // A card or a command's answer may quote anything, and a reply in a group may be anyone's.
     const source = { kind: "earlier message", name: "from Reeve" };
+    const localOnly = !post.run && audience === "private" && this.#mayQuoteLocal(person.id, post);
     const labels =
       post.run && audience === "private"
         ? turn.map((step) => step.label)
-        : [{ ...trusted(CODE), sources: [source] }];
+        : [{ author: CODE, sources: [source], localOnly }];
     const label = derive(MODEL, labels);
     const text = shorten(post.markdown, QUOTED_LENGTH);
     // A copy of a reply goes when the words that it answered are forgotten.
     const line = turn.find((step) => step.kind === "said")?.line;
     return [{ kind: "quote", text, label, line, source: isOutside(label) ? source : undefined }];
+  }
+
+  /** Such a message carries no label, so it counts as local only if anything within its reach is. */
+  #mayQuoteLocal(person: string, { decision }: { decision?: number | null }): boolean {
+    const { memory, steps, decisions, hasLocalAccount } = this.parts;
+    return (
+      hasLocalAccount(person) ||
+      [person, SHARED].some((scope) => memory.index.holdsLocalOnly(scope)) ||
+      steps.of(decisions.runOf(decision ?? 0) ?? 0).some(({ label }) => label.localOnly)
+    );
   }
 }
 

@@ -200,6 +200,6 @@ function remarkOn(answer: ModelAnswer<FittedPrompt>): string | undefined {
   if (trimmed)
     return "_I couldn't summarise the start of this conversation, so I answered without it. It's still stored, and I'll try again._";
   if (unseen > 0)
-    return `_The model didn't see ${count(unseen, "image")}: it can't see, or has no room._`;
+    return `_The model didn't see ${count(unseen, "image")}: it can't see, or has no room. OCR read no words instead, and \`reeve doctor\` says whether it is installed._`;
   return answer.cutOff ? "_The answer reached the model's length limit._" : undefined;
 }

@@ -108,6 +108,12 @@ export class SearchIndex implements Index {
     return this.#store.all<Row>(sql, scope, kind).map((row) => row.key);
   }
 
+  holdsLocalOnly(scope: Scope): boolean {
+    const sql = `SELECT 1 FROM search_items INDEXED BY search_items_by_space
+      WHERE local_only = 1 AND shelf IN (SELECT id FROM search_shelves WHERE scope = ?) LIMIT 1`;
+    return this.#store.get(sql, scope) !== undefined;
+  }
+
   byWords(query: Query): Hit[] {
     return this.#hits(this.#byWords(query, query.limit), query);
   }
