@@ -19,8 +19,8 @@ export const PARSE_TIME_LIMIT = MINUTE;
 const OCR_TIME_LIMIT = 3 * MINUTE;
 const PARSE_MEGABYTES = 512;
 const AT_ONCE = 2;
-/** Bytes that take a few milliseconds at most, and so are not worth a process. */
-const PARSED_HERE: Partial<Record<Order["format"], number>> = { text: 500_000, table: 16_000 };
+/** Files that are read in less time than a process takes to start. */
+const SMALL = { text: 500_000, table: 50_000, rows: 500 };
 
 const UNREAD = {
   "too slow": "It is too tangled to read in a minute. Send the part that you need.",
@@ -51,7 +51,7 @@ export function documentOpener(parts: {
   }
 
   async function parsed(order: Order, signal: AbortSignal): Promise<Parsed | string> {
-    if (order.bytes.length <= (PARSED_HERE[order.format] ?? -1)) return parse(order);
+    if (isSmall(order)) return parse(order);
     const outcome = await worker(order, signal);
     if (outcome.kind === "failed") throw outcome.error;
     return outcome.kind === "done" ? outcome.output : UNREAD[outcome.kind];
@@ -83,6 +83,17 @@ export function documentOpener(parts: {
       log?.warn({ err }, "a document could not be parsed");
       return refused(UNREAD.failed);
     });
+}
+
+/** A table's cost is in its rows, above all where they differ in length. */
+function isSmall({ format, bytes }: Order): boolean {
+  if (format === "text") return bytes.length <= SMALL.text;
+  if (format !== "table" || bytes.length > SMALL.table) return false;
+  return (
+    Buffer.from(bytes)
+      .toString("latin1")
+      .split(/\r\n?|\n/).length <= SMALL.rows
+  );
 }
 
 function refused(why: string): Reading {
