@@ -56,7 +56,7 @@ test("on a sound home it finds nothing, changes nothing and takes no message", a
     ...["Telegram", "Discord", "Slack", "Web search", "Backups", "Chores"],
     ...(findProgram("bwrap") ? ["Shell"] : []),
     ...(findProgram("chromium") ? ["Browser"] : []),
-    ...(findProgram("ffmpeg") && findProgram("espeak-ng") ? ["Speech"] : []),
+    ...(findProgram("ffmpeg") && findProgram("espeak-ng") ? ["Documents", "Speech"] : []),
   ]);
   expect(contentsOf(world.home)).toEqual(before);
   expect(world.telegram.callsTo("getUpdates")).toEqual([]);

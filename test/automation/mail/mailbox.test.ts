@@ -9,7 +9,7 @@ import { call, inTurn, shownIn } from "../../../fixtures/world.ts";
 async function withMailbox(start = startReeve, options = {}) {
   const reeve = await start(options);
   const ana = await reeve.pair("Ana");
-  const mailbox = await addMailbox(reeve);
+  const mailbox = await addMailbox(reeve, { person: ana });
   const cards = () => reeve.query("SELECT id FROM decisions").length;
   /** The model makes these calls, and then says what it was last told. */
   const does = (...calls) =>

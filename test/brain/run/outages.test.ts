@@ -29,7 +29,7 @@ test("a refused connection is told at once, and answered when the server is back
   onTestFinished((await startModelServer({ port: reeve.model.port })).close);
   await retry();
   expect(ana.texts()).toEqual([told, "Hello."]);
-  expect(reeve.query("SELECT * FROM due")).toEqual([]);
+  expect(reeve.query("SELECT * FROM due WHERE kind <> 'agent'")).toEqual([]);
 });
 
 test("HTTP 500 every time is told after one quiet retry, and only once", async () => {
@@ -132,7 +132,7 @@ test("after an hour it gives up and says why, and /retry asks again", async () =
   await reeve.idle();
   expect((await retry()) + (await retry())).toBe(HOUR);
   expect(ana.texts()).toEqual([told, expect.stringMatching(/stopped waiting.*\/retry/)]);
-  expect(reeve.query("SELECT * FROM due")).toEqual([]);
+  expect(reeve.query("SELECT * FROM due WHERE kind <> 'agent'")).toEqual([]);
   await reeve.reconnected();
   expect((await ana.ask("/why")).text).toMatch(/It failed.*too many requests/s);
   reeve.model.answer("Back.");
@@ -144,5 +144,5 @@ test("/stop ends the waiting", async () => {
   reeve.model.answer({ status: 401 });
   await ana.ask("hi", PROMISE);
   await ana.ask("/stop", "Stopped.");
-  expect(reeve.query("SELECT * FROM due")).toEqual([]);
+  expect(reeve.query("SELECT * FROM due WHERE kind <> 'agent'")).toEqual([]);
 });

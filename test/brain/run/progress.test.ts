@@ -85,7 +85,7 @@ test("a 429 on a preview is waited out, and leaves the full reply alone", async 
   reeve.telegram.fail("editMessageText", "rate-limit", { retryAfter: 9 });
   await write("upon ");
   reeve.clock.advance(SECOND);
-  await expect.poll(() => reeve.query("SELECT * FROM due")).toHaveLength(1);
+  await expect.poll(() => reeve.query("SELECT * FROM due WHERE kind <> 'agent'")).toHaveLength(1);
   stream.end("a time.");
   await expect.poll(() => reeve.query("SELECT state FROM runs")).toEqual([{ state: "done" }]);
   expect(ana.texts()).toEqual(["Once"]);
