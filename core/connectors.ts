@@ -107,6 +107,13 @@ export class Connectors extends EventEmitter<{
     });
   }
 
+  /** Stores a credential's successor. False if no account has that credential, as it isn't saved yet. */
+  renew(reference: string, value: string): boolean {
+    const inUse = this.all().some((each) => credentialsOf(each).includes(reference));
+    if (inUse) this.parts.secrets.rotate(nameOf(reference), value);
+    return inUse;
+  }
+
   remove(connector: Connector): void {
     const { store } = this.parts;
     store.transaction(() => {

@@ -60,6 +60,13 @@ export class Secrets {
     this.#refresh();
   }
 
+  /** For a token that is replaced every hour, and whose forerunners would slow the mask down. */
+  rotate(name: string, value: string): void {
+    const spent = spellings(this.#stored.get(name) ?? "");
+    this.#hidden = this.#hidden.filter((form) => !spent.includes(form));
+    this.set(name, value);
+  }
+
   /** Without those of people's own accounts, which come and go with the account. */
   names(): string[] {
     this.#refresh();

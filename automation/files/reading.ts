@@ -33,10 +33,16 @@ export async function readFile(
     return failure(`That file isn't text: its ${size} hold binary data. Ask for a copy as text.`);
   }
   const result = resultOf(reading, { source: { kind: "file", name }, bytes, shelf });
-  // The mark is read from the file itself, whatever its text was turned into.
+  return result.ok ? { ...result, localOnly: isMarked({ path, inWorkspace }, bytes) } : result;
+}
+
+/** Whether a file is local only. The mark is read from its bytes, whatever its text is turned into. */
+export function isMarked(
+  { path, inWorkspace }: Pick<Place, "path" | "inWorkspace">,
+  bytes: Buffer,
+): boolean {
   const opening = inWorkspace ? "" : decodeText(bytes.subarray(0, MARKED_WITHIN));
-  if (!result.ok) return result;
-  return { ...result, localOnly: isLocalOnly(dirname(path)) || unlabel(opening).label?.localOnly };
+  return isLocalOnly(dirname(path)) || unlabel(opening).label?.localOnly === true;
 }
 
 export async function listFolder(

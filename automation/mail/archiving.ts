@@ -13,9 +13,10 @@ import { type Summary, summarise } from "./summary.ts";
 export async function archive(
   { office, ids }: MailParts,
   { ids: named }: { ids: readonly string[] },
-  { context, signal }: Call,
+  call: Call,
 ): Promise<Action> {
-  const known = named.map((id) => ids.find(context.person.id, id));
+  const { signal } = call;
+  const known = named.map((id) => ids.toActOn(call, id));
   const connector = known[0]?.connector;
   if (!connector || known.some((each) => each.connector.id !== connector.id))
     throw new Problem("Archive the mail of one account at a time.");

@@ -4,6 +4,7 @@ import type { Connector } from "../../core/connector.ts";
 import type { Connectors } from "../../core/connectors.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
+import type { Call } from "../../core/tool.ts";
 
 const KEPT_FOR = 90 * DAY;
 
@@ -48,5 +49,12 @@ export class MailIds {
     const connector = connectors.of(person, "mailbox").find((each) => each.id === row?.connector);
     if (row && connector) return { ...row, connector };
     throw new Problem("No mail has that id. Use mail_search, and give an id such as m12.");
+  }
+
+  /** A card quotes the mail, and only a run that has read it carries its mark. */
+  toActOn({ context, label }: Call, id: string): Known {
+    const known = this.find(context.person.id, id);
+    if (label.localOnly || !known.connector.localOnly) return known;
+    throw new Problem("Look at that mail first, with mail_read.");
   }
 }

@@ -28,7 +28,14 @@ export class PostOffice {
   /** Kept for the sake of their access tokens. The email channel's is number 0. */
   readonly #accounts = new Map<number, Account>();
 
-  constructor(private readonly parts: PostOfficeParts) {}
+  /** Trying an account before it is saved may already replace its refresh token. */
+  #tried?: [reference: string, successor: string];
+
+  constructor(private readonly parts: PostOfficeParts) {
+    parts.connectors.on("saved", () => {
+      if (this.#tried && parts.connectors.renew(...this.#tried)) this.#tried = undefined;
+    });
+  }
 
   /** All of theirs, or the one that they named. Throws a `Problem` if that leaves none. */
   mailboxesOf(person: string, named = ""): [Own, ...Own[]] {
@@ -66,15 +73,30 @@ export class PostOffice {
   }
 
   candidate(connector: Own, resolve: PostOfficeParts["resolve"]): Account {
-    const { guardFor, clock } = this.parts;
-    return new Account(connector, resolve, clock, async (host, port) => {
-      const addresses = await guardFor(connector)
-        .addresses(new URL(addressOf({ host, port })))
-        .catch((error: unknown) => {
-          throw new Problem(explain(error));
-        });
-      // Only one is tried, and many home networks have no IPv6.
-      return addresses.find((each) => !each.includes(":")) ?? (addresses[0] as string);
+    const { guardFor, clock, connectors } = this.parts;
+    const guard = guardFor(connector);
+    return new Account(connector, resolve, clock, {
+      async check(host, port) {
+        const addresses = await guard
+          .addresses(new URL(addressOf({ host, port })))
+          .catch((error: unknown) => {
+            throw new Problem(explain(error));
+          });
+        // Only one is tried, and many home networks have no IPv6.
+        return addresses.find((each) => !each.includes(":")) ?? (addresses[0] as string);
+      },
+      async post(url, form, signal) {
+        const headers = { "content-type": "application/x-www-form-urlencoded" };
+        const asking = { method: "POST", headers, body: String(form) };
+        const { status, body } = await guard.fetch(new URL(url), signal, asking);
+        return new Response(String(body), { status });
+      },
+      keep: (successor) => {
+        const reference = connector.oauth?.refreshToken ?? "";
+        const kept = connectors.renew(reference, successor);
+        if (!kept) this.#tried = [reference, successor];
+        return kept;
+      },
     });
   }
 

@@ -9,6 +9,9 @@ const MAX_CONDITIONS = 12;
 const TERM = /(?:(\w+):\s*|\b(from|to|since|after|before)\s+)?(?:"([^"]*)"|(\S+))/giu;
 const FILLER =
   /^(?:\*|all|any|my|me|the|a|an|in|of|and|with|about|e?-?mails?|messages?|new|newest|latest|last|recent)$/i;
+const LATELY =
+  /\b(?:(?:from|since|in) )?(?:the )?(?:last|past|this) (?:(\d{1,4}) )?([dwmy])(?:ay|eek|onth|ear)s?\b(?![^"]*"[^"]*$)/gi;
+const WHEN = /^(?:(?:to|yester|mon|tues|wednes|thurs|fri|satur|sun)day|\d{4}[/-]\d\d?[/-]\d\d?)$/i;
 const AGE = /^(\d{1,4})\s*([dwmy])$/i;
 const DAYS: Readonly<Record<string, number>> = { d: 1, w: 7, m: 31, y: 366 };
 const KEYS = "unread, from:, to:, subject:, since:, before:, has:attachment, in: and account:";
@@ -46,15 +49,22 @@ export interface Query {
 /** Throws a `Problem` that says how to write it. */
 export function readQuery(text: string, now: number, zone: string): Query {
   const query: Query = { conditions: [], wide: false, since: 0, before: Infinity };
+  /** How many conditions stood before the latest OR. */
+  let either = 0;
   const terms = text
     .replace(/[“”]/g, '"')
     .replace(/\p{Cc}/gu, " ")
+    .replace(LATELY, (_, amount = 1, unit) => `since:${amount}${unit}`)
     .matchAll(TERM);
   for (const [whole, keyed, worded, quoted, bare = ""] of terms) {
     const value = quoted ?? bare.replace(/,$/, "");
     const word = value.toLowerCase();
-    const isDay = BARE[word] === "on" && worded?.toLowerCase() === "from";
-    const given = isDay ? undefined : (keyed ?? worded)?.toLowerCase();
+    if (whole === "OR") {
+      either = query.conditions.length;
+      continue;
+    }
+    const isDay = worded?.toLowerCase() === "from" && quoted === undefined && WHEN.test(value);
+    const given = isDay ? (BARE[word] ?? "since") : (keyed ?? worded)?.toLowerCase();
     const key = given ?? (quoted === undefined && Object.hasOwn(BARE, word) ? BARE[word] : "");
     if (key === "is" || key === "has") query.conditions.push(stateOf(word));
     else if (key === "in" || key === "folder" || key === "label") query.folder = value;
@@ -65,6 +75,10 @@ export function readQuery(text: string, now: number, zone: string): Query {
     else if (key === "from" || key === "to" || key === "cc" || key === "subject") words(key, value);
     else if (key) words("text", whole);
     else if (quoted !== undefined || !FILLER.test(value)) words("text", value);
+    if (either > 0 && query.conditions.length > either) {
+      query.conditions.push({ or: query.conditions.splice(-2) });
+      either = 0;
+    }
   }
   if (query.conditions.length <= MAX_CONDITIONS) return query;
   throw new Problem(`Give at most ${MAX_CONDITIONS} words. A mail must hold them all.`);

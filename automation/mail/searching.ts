@@ -77,7 +77,8 @@ export function search(
     return {
       ok: true,
       output: isPlain ? none : { source: { kind: "mailbox", name }, content },
-      localOnly: found.some(({ connector }) => connector.localOnly),
+      // That nothing matches says something too.
+      localOnly: connectors.some(({ localOnly }) => localOnly),
       receipt: `Searched your mail${written && ` for ${code(shorten(written, 60))}`}: ${tally}`,
       shown: [
         found.map((mail) => lineFor(mail, person.timezone)).join("\n"),

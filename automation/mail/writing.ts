@@ -10,6 +10,7 @@ import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Action, type Call, leaving, type Success } from "../../core/tool.ts";
 import { shorten, size } from "../../core/words.ts";
+import { isMarked } from "../files/reading.ts";
 import { blanksIn } from "./amending.ts";
 import { file, foldersOf, GONE, locate, lookIn, pathFor } from "./folders.ts";
 import { describe, type Letter, MAX_SUBJECT, oneLine, readAddresses, stateOf } from "./letter.ts";
@@ -96,7 +97,7 @@ export async function saveDraft(
 
 /** It is read as it stands now, with whatever the person changed in their own mail program. */
 export async function sendDraft(parts: MailParts, { id }: { id: string }, call: Call) {
-  const known = parts.ids.find(call.context.person.id, id);
+  const known = parts.ids.toActOn(call, id);
   const { connector, ...at } = known;
   const letter = await parts.office.visit(connector, call.signal, async (mailbox) => {
     const drafts = pathFor(await foldersOf(mailbox), "Drafts");
@@ -133,7 +134,7 @@ async function answerTo(
   call: Call,
 ): Promise<Sending & { connector: Own }> {
   const { office, ids } = parts;
-  const { connector, ...at } = ids.find(call.context.person.id, words.id);
+  const { connector, ...at } = ids.toActOn(call, words.id);
   const [stored] = await office.visit(connector, call.signal, async (mailbox) =>
     mailbox.headers([await locate(mailbox, at)], [...THREAD_HEADERS, "in-reply-to"]),
   );
@@ -186,12 +187,15 @@ function letterOf(
   } satisfies Letter;
 }
 
-function attachmentAt({ fence }: MailParts, written: string, { context }: Call) {
+function attachmentAt({ fence }: MailParts, written: string, { context, label }: Call) {
   if (!context.abilities.includes("files")) throw new Problem("Files can't be attached here.");
   try {
-    const { path, holds } = fence(written, "read", context);
+    const { path, holds, inWorkspace } = fence(written, "read", context);
     const bytes = holds === "file" && ifThere(path, (held) => readBytes(held, MAX_ATTACHED));
     if (!bytes) throw new Problem("There is no such file to attach. Use file_list to find it.");
+    // Only a run that carries the mark asks before the file leaves this machine.
+    if (!label.localOnly && isMarked({ path, inWorkspace }, bytes))
+      throw new Problem("That file is local only. Look at it first, with file_read.");
     return { name: basename(path), type: detectMimeType(path), bytes };
   } catch (error) {
     throw new Problem(explain(error));

@@ -25,6 +25,15 @@ const grantSchema = z.object({
 });
 const denialSchema = z.object({ error: z.string() });
 
+/** For an account that a person connected, whose hosts and credentials are not from the config. */
+export interface Route {
+  /** Returns the address that was checked, or throws. */
+  check(host: string, port: number): Promise<string>;
+  post(url: string, form: URLSearchParams, signal: AbortSignal): Promise<Response>;
+  /** True if the token has taken the place of the stored one. */
+  keep(successor: string): boolean;
+}
+
 export class Account {
   /** `source` is the configured refresh token. Some providers hand out a successor with each use. */
   #grant?: { source: string; successor: string; accessToken: string; until: number };
@@ -33,13 +42,12 @@ export class Account {
     readonly settings: Omit<EmailConfig, "authServer">,
     private readonly resolve: (reference: string) => string,
     readonly clock: Clock,
-    /** For a host that isn't from the config: returns the address that was checked, or throws. */
-    private readonly check?: (host: string, port: number) => Promise<string>,
+    private readonly route?: Route,
   ) {}
 
   /** Where to connect, and the name that its certificate must have. Fails with a `ChannelError`. */
   async endpoint({ host, port }: Pick<Server, "host" | "port">) {
-    const address = await this.check?.(host, port).catch((error: unknown) => {
+    const address = await this.route?.check(host, port).catch((error: unknown) => {
       throw new ChannelError("unreachable", `Can't reach ${host}. ${messageOf(error)}`);
     });
     return { host: address ?? host, port, servername: isIP(host) ? undefined : host };
@@ -81,8 +89,7 @@ export class Account {
       client_id: oauth.clientId,
       ...(oauth.clientSecret && { client_secret: this.resolve(oauth.clientSecret) }),
     });
-    const { host, hostname, port } = new URL(oauth.tokenUrl);
-    await this.endpoint({ host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 443) });
+    const { host } = new URL(oauth.tokenUrl);
     const { status, answer } = await strictlyWithin(
       this.clock,
       TOKEN_TIMEOUT,
@@ -90,7 +97,8 @@ export class Account {
       async (signal) => {
         // A redirect would carry the refresh token to wherever it points.
         const request = { method: "POST", body, signal, redirect: "manual" } as const;
-        const response = await fetch(oauth.tokenUrl, request);
+        const response = await (this.route?.post(oauth.tokenUrl, body, signal) ??
+          fetch(oauth.tokenUrl, request));
         return { status: response.status, answer: await response.json().catch(() => undefined) };
       },
     ).catch((error) => {
@@ -99,9 +107,11 @@ export class Account {
 
     const grant = grantSchema.safeParse(answer).data;
     if (!grant) throw new Error(noToken(host, status, answer));
+    const successor = grant.refresh_token || current;
+    const kept = successor !== source && this.route?.keep(successor);
     this.#grant = {
-      source,
-      successor: grant.refresh_token ?? current,
+      source: kept ? successor : source,
+      successor,
       accessToken: grant.access_token,
       until: this.clock.now() + grant.expires_in * SECOND - MINUTE,
     };

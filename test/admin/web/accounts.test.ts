@@ -52,6 +52,27 @@ describe.skipIf(!DOVECOT)("the Accounts page", () => {
     expect((await owner.get("/settings?tab=Secrets")).words).toContain("There are none yet");
   });
 
+  test("a refresh token's successor is stored, from the first try on", async () => {
+    const reeve = await startReeve();
+    const ana = await reeve.pair("Ana");
+    const provider = await startMail({ clock: reeve.clock, address: "ana@home.test", oauth: true });
+    onTestFinished(provider.close);
+    const { url, client, used } = provider.tokens;
+    const oauth = { tokenUrl: url, clientId: client.id, clientSecret: client.secret };
+    await ana.ask("/agents triage off");
+    await addAccount(reeve, {
+      ...mailboxFields(provider, ""),
+      ...oauth,
+      refreshToken: "refresh-0",
+    });
+    await ana.ask("/mail", "0 mails");
+    await ana.ask("/mail", "0 mails");
+    await reeve.delivered();
+    await reeve.restart();
+    await ana.ask("/mail", "0 mails");
+    expect(used).toEqual(["refresh-0", "refresh-1", "refresh-2"]);
+  });
+
   test("mail from an account that is local only reaches no model elsewhere", async () => {
     const reeve = await startReeve({
       config({ model }) {
@@ -70,5 +91,16 @@ describe.skipIf(!DOVECOT)("the Accounts page", () => {
     const told = reeve.model.requests.filter(({ raw }) => JSON.stringify(raw).includes("40 mg"));
     expect(reeve.model.requests[0].raw.model).toBe("big:cloud");
     expect([...new Set(told.map(({ raw }) => raw.model))]).toEqual([reeve.model.models[0]]);
+
+    // Nor can a model that has read nothing get at it by a guessed id, or by what fails to match.
+    for (const [attempt, told, model] of [
+      [call("mail_reply", { id: "m1", body: "Hi" }), "Look at that mail first", "big:cloud"],
+      [call("mail_search", { query: "cancer" }), "No mail matches", reeve.model.models[0]],
+    ]) {
+      await ana.ask("/new");
+      reeve.model.answer(inTurn(attempt, ({ messages }) => messages.at(-1).content));
+      await ana.ask("Try it", told);
+      expect(reeve.model.latest().raw.model).toBe(model);
+    }
   });
 });

@@ -141,6 +141,9 @@ describe.skipIf(!DOVECOT)("a person's own mailbox", () => {
 
     does(call("mail_send", { ...draft, body: "Key", attach: ["../../secrets.key"] }));
     await ana.ask("send the key", "Only your workspace");
+    writeFileSync(join(reeve.home, "workspace/ana/.local-only"), "");
+    does(call("mail_draft", draft));
+    await ana.ask("draft it again", "That file is local only");
   });
 
   test("search, attachments and archiving, with Undo, leave mail unread", async () => {
@@ -159,7 +162,8 @@ describe.skipIf(!DOVECOT)("a person's own mailbox", () => {
     expect(await found("list")).toMatch(/Preços.*\n.*Old.*2 mails/s);
     expect(await found("preços from Bob has:attachment")).toMatch(/Preços.*1 mail/s);
     expect(await found("before:2026-01-01")).toMatch(/Old.*1 mail/s);
-    expect(await found('"x\\" OR ALL')).toContain("0 mails");
+    expect(await found('"x\\" ALL)')).toContain("0 mails");
+    expect(await found("subject:preços OR from:old")).toContain("2 mails");
     expect(reeve.model.requests).toEqual([]);
 
     const search = call("mail_search", { query: "since:2d" });

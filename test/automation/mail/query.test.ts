@@ -18,6 +18,13 @@ test.each([
     "after:2026/02/01 before:2026-02-03",
     { since: at("2026-02-01T05:00Z"), before: at("2026-02-03T05:00Z") },
   ],
+  ["mail from last week", { conditions: [], since: at("2026-02-25T02:00Z") }],
+  ["from monday", { conditions: [], since: at("2026-03-02T05:00Z") }],
+  ['"last week"', { conditions: [{ text: "last week" }], since: 0 }],
+  [
+    "unread invoice OR from:bob",
+    { conditions: [{ seen: false }, { or: [{ text: "invoice" }, { from: "bob" }] }] },
+  ],
   ["since friday", { since: at("2026-02-27T05:00Z") }],
   ["since thursday", { since: at("2026-02-26T05:00Z") }],
   ["newer_than:2d account:work", { since: at("2026-03-02T02:00Z"), account: "work" }],
