@@ -7,6 +7,7 @@ import { sheetLines } from "./rows.ts";
 const SEPARATORS = ["\t", ";", "|", ","];
 /** Excel's way to name the separator, on a line of its own. */
 const DECLARED = /^"?sep=(.)"?[^\n\w]*\n/i;
+const AMOUNT = /^[-+−\p{Sc}\s]{0,4}\d[\d.'\s]*,\d+[^\d,]{0,5}$/u;
 const SAMPLE_ROWS = 50;
 /** Even the shortest would not all be kept. */
 const MAX_ROWS = MAX_LENGTH / 10;
@@ -23,6 +24,9 @@ export function separatorOf(sample: string, isNamed: boolean): string | undefine
     return { separator, alike };
   });
   const best = scored.reduce((first, next) => (next.alike > first.alike ? next : first));
+  // Under a heading of one cell, the comma in an amount is decimal.
+  const isOneColumn = rows.every((row, at) => !row.includes(",") || (at > 0 && AMOUNT.test(row)));
+  if (best.separator === "," && isOneColumn) return undefined;
   if (isNamed) return best.alike > 0 ? best.separator : undefined;
   // Prose, code, JSON and Markdown have their separators too, but before a space or at a line's edge.
   const isOther = /[,;|] |^[\s|]|[{[<]/m.test(rows.slice(1).join("\n"));

@@ -12,8 +12,9 @@ import { inWorker, takingTurns } from "../../core/worker.ts";
 import { kindOf } from "./kinds.ts";
 import { type Ocr, ocrWith } from "./ocr.ts";
 import parse, { type Order } from "./parse.ts";
-import type { Parsed } from "./parsed.ts";
+import { checkPages, type Parsed } from "./parsed.ts";
 import { assemble } from "./scans.ts";
+import { pagesInTiff } from "./tiff.ts";
 
 export const PARSE_TIME_LIMIT = MINUTE;
 const OCR_TIME_LIMIT = 3 * MINUTE;
@@ -28,7 +29,9 @@ const UNREAD = {
   failed: "Reading it failed on my side. `reeve logs` says why.",
   stopped: "Reading it was stopped.",
 };
-const NO_TIFF = `It is a TIFF picture, and OCR couldn't read it. Send it as a PDF or JPEG, or check that Tesseract is installed: ${INSTALL.tesseract}.`;
+const NO_OCR = `It is a TIFF picture, which takes OCR. Send it as a PDF or JPEG, or install Tesseract: ${INSTALL.tesseract}.`;
+const UNFINISHED =
+  "OCR couldn't finish it: it takes longer than I allow, or is damaged. Send fewer pages, or send it as a PDF.";
 
 export function documentOpener(parts: {
   clock: Clock;
@@ -61,11 +64,12 @@ export function documentOpener(parts: {
     const { bytes } = file;
     const { format, ...kind } = await kindOf(file, raw);
     if (format === "other") return { kind: "other" };
+    if (format === "tiff") checkPages(pagesInTiff(bytes));
     if (format === "image" || format === "tiff") {
       const pages = await withOcr(signal, (ocr) => ocr.wordsIn(bytes));
       const type = imageTypeOf(bytes);
       if (type) return { kind: "image", type, text: pages?.join("\n") };
-      if (!pages?.length) return refused(NO_TIFF);
+      if (!pages?.length) return refused(pathTo("tesseract", env) ? UNFINISHED : NO_OCR);
       const what = `A scan of ${count(pages.length, "page")}, read by OCR`;
       return assemble({ what, parts: pages.map((words, at) => `[Page ${at + 1}]\n${words}`) });
     }

@@ -1,6 +1,9 @@
 /** A Word document as it reads with its changes accepted, and without its hidden text. */
 import { buffer } from "node:stream/consumers";
+import { decodeText } from "../../core/decode.ts";
 import { imageTypeOf } from "../../core/file-kinds.ts";
+import { contentOf } from "../web/content.ts";
+import { mathOf, symbolOf } from "./docx-signs.ts";
 import { Styles, valueAt } from "./docx-styles.ts";
 import { child, named, type Package, type Relation, type Xml } from "./office.ts";
 import { checkPages, MAX_LENGTH, MAX_SCANS, type Parsed, type Scan } from "./parsed.ts";
@@ -11,6 +14,8 @@ const UNSHOWN = new Set(["del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "
 const SIGNS: Record<string, string> = { tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" };
 const NOTES = { footnotes: "Footnote", endnotes: "Endnote", comments: "Comment" };
 const MAX_SPAN = 63;
+const EMBEDDED =
+  "Part of it is embedded in another format, which I can't read. Open it in Word, save it again, and send that.";
 
 export async function readWord(file: Package, path: string, pages: number): Promise<Parsed> {
   checkPages(pages);
@@ -19,9 +24,10 @@ export async function readWord(file: Package, path: string, pages: number): Prom
     relations.filter((each) => each.type === type && file.has(each.target));
   const part = (type: string) => file.xml(parts(type)[0]?.target);
   const styles = new Styles(await part("styles"), await part("numbering"));
-  const writer = new Writer(styles, relations);
+  const writer = new Writer(styles, relations, await embeddedIn(file, parts("aFChunk")));
   const body = await writer.body(file.elements(path, "body"));
   checkPages(writer.pageBreaks + 1);
+  let { hasGap } = writer;
   const around = new Set<string>();
   for (const [type, name] of Object.entries({ header: "Header", footer: "Footer", ...NOTES })) {
     for (const { target } of parts(type)) {
@@ -33,6 +39,7 @@ export async function readWord(file: Package, path: string, pages: number): Prom
         const text = type in NOTES && !writer.cited.has(title) ? "" : own.inside(note).trim();
         if (text) around.add(`[${title}${by}] ${text}`);
       }
+      hasGap ||= own.hasGap;
     }
   }
   // People paste scans into an empty document to send them.
@@ -41,8 +48,21 @@ export async function readWord(file: Package, path: string, pages: number): Prom
   return {
     what: `A Word document${writer.isTracked ? ", read with its tracked changes accepted" : ""}`,
     isCut: writer.isCut,
+    gaps: hasGap ? [EMBEDDED] : [],
     parts: [...(scans.length > 0 ? scans : [body]), [...around].join("\n")],
   };
+}
+
+/** Programs that make reports put in whole pages or texts, and leave it to Word to convert them. */
+async function embeddedIn(file: Package, parts: readonly Relation[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const { id, target } of parts.filter((each) => /\.(x?html?|txt)$/i.test(each.target))) {
+    const bytes = await buffer(file.chunks(target));
+    const text = decodeText(bytes, contentOf("text/html", bytes).charset).replaceAll("\0", "");
+    if (/txt$/i.test(target)) texts.set(id, text);
+    else texts.set(id, (await import("../web/readable.ts")).opened(text, "about:blank").whole);
+  }
+  return texts;
 }
 
 async function scansIn(file: Package, paths: Iterable<string>): Promise<Scan[]> {
@@ -61,6 +81,7 @@ class Writer {
   pageBreaks = 0;
   isTracked = false;
   isCut = false;
+  hasGap = false;
   /** A note goes with its mark, if that was deleted or hidden. */
   readonly cited = new Set<string>();
   readonly pictures = new Set<string>();
@@ -68,6 +89,7 @@ class Writer {
   constructor(
     private readonly styles: Styles,
     private readonly relations: readonly Relation[],
+    private readonly embedded?: ReadonlyMap<string, string>,
   ) {}
 
   /** Stops once there is more than is kept. */
@@ -98,6 +120,12 @@ class Writer {
     if (name === "tbl" || name === "txbxContent") return `\n${this.inside(node)}\n`;
     if (name === "docPr") return at.descr ? `[Picture: ${at.descr}]` : "";
     if (name === "checkBox") return isTicked(node) ? "☒" : "☐";
+    if (name === "sym") return symbolOf(node);
+    if (name === "altChunk") {
+      const text = this.embedded?.get(at.id ?? "");
+      this.hasGap ||= text === undefined;
+      return `${text ?? "[An embedded part, not read.]"}\n`;
+    }
     const target = (id?: string) => this.relations.find((each) => each.id === id)?.target;
     if (name === "blip") {
       this.pictures.add(target(at.embed) ?? "");
@@ -108,7 +136,8 @@ class Writer {
       this.cited.add(`${note} ${at.id}`);
       return `[${note} ${at.id}]`;
     }
-    const inner = this.inside(node, paragraph);
+    const inside = (part: Xml) => this.inside(part, paragraph);
+    const inner = mathOf(node, inside) ?? inside(node);
     const address = name === "hyperlink" && inner && target(at.id);
     return address
       ? `[${inner}](${address})`

@@ -17,8 +17,8 @@ export interface Kind {
 }
 
 const SAMPLE = 16_384;
-/** Some programs write a few lines before a PDF's own first. */
-const PDF = /%PDF-\d\.\d\s+(%[^\n\r]*\s+)*\d+ \d+ obj/;
+/** Some programs write a few lines before a PDF's own first. A comment can end in only one place. */
+const PDF = /%PDF-\d\.\d\s+(%[^\n\r]*[\n\r]\s*)*\d+ \d+ obj/;
 const PREAMBLE = /^(\s|<\?xml[^>]*>|<!--.*?-->)*/s;
 const PAGE = /^<(!doctype html|html|head|body|meta|title|table)[\s>]/i;
 
@@ -56,7 +56,8 @@ export async function kindOf({ name, bytes, type = "" }: Sheaf, raw = false): Pr
 
 /** The names of a zip's members stand in it unpacked, even if it is cut off. */
 function zipFormat(bytes: Buffer): Kind["format"] {
-  if (bytes.subarray(0, 200).includes("application/vnd.oasis.opendocument")) {
+  const first = bytes.toString("latin1", 30, 200);
+  if (first.startsWith("mimetype") && first.includes("application/vnd.oasis.opendocument")) {
     throw new Problem("It is an OpenDocument file. Save it as DOCX, XLSX or PDF, and send that.");
   }
   const names = ["[Content_Types].xml", "_rels/.rels", "word/document", "xl/work", "docProps/"];

@@ -1,9 +1,11 @@
 /** The worker's entry. Each parser is loaded only for its own kind of file. */
 import { decodeText } from "../../core/decode.ts";
 import { codeOf, Problem } from "../../core/problem.ts";
-import { cut } from "../files/cut.ts";
+import { cut, MAX_TEXT } from "../files/cut.ts";
 import type { Format, Kind } from "./kinds.ts";
-import { DAMAGED, type Parsed, PLAIN } from "./parsed.ts";
+import { cutAfter, DAMAGED, type Parsed, PLAIN } from "./parsed.ts";
+
+const ARCHIVE = "It is a zip archive. Unpack it, and send the files that you need.";
 
 export interface Order extends Kind {
   readonly format: Format;
@@ -40,7 +42,11 @@ async function read(order: Order): Promise<Parsed> {
     const { title, whole } = (await import("../web/readable.ts")).opened(text, "about:blank");
     return { what: "An HTML page", parts: [title && `Title: ${title}`, whole] };
   }
-  return { what: PLAIN, parts: [cut(text)] };
+  return {
+    what: PLAIN,
+    parts: [cut(text)],
+    gaps: text.length > MAX_TEXT ? [cutAfter(MAX_TEXT)] : [],
+  };
 }
 
 async function readOffice(bytes: Buffer): Promise<Parsed> {
@@ -49,7 +55,11 @@ async function readOffice(bytes: Buffer): Promise<Parsed> {
   const relations = await file.relations("");
   const main = relations.find(({ type }) => type === "officeDocument")?.target;
   const path = main ?? ["word/document.xml", "xl/workbook.xml"].find((each) => file.has(each));
-  if (!path) throw new Problem(DAMAGED);
+  // An Office file's names also show through an archive that holds it uncompressed.
+  if (!path)
+    throw new Problem(
+      file.has("[Content_Types].xml") || file.has("_rels/.rels") ? DAMAGED : ARCHIVE,
+    );
   if (/^xl\/.*xml$/i.test(path)) return (await import("./xlsx.ts")).readWorkbook(file, path);
   if (!/^word\//i.test(path)) {
     throw new Problem("Of Office's files I read DOCX and XLSX. Save it as PDF, and send that.");

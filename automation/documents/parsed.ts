@@ -32,6 +32,10 @@ export const CUT_OFF =
 export const LOCKED = "It is protected by a password. Send a copy that is saved without one.";
 export const TOO_BIG = `It unpacks to more than ${size(MAX_UNPACKED)}, the most that I read. Send the part that you need.`;
 
+export function cutAfter(length: number): string {
+  return `It is too long to keep whole, so all after ${count(length, "character")} is missing.`;
+}
+
 export function checkPages(pages: number): void {
   if (pages <= MAX_PAGES) return;
   throw new Problem(

@@ -41,14 +41,16 @@ export async function readPdf(bytes: Buffer, canDraw: boolean, only?: number): P
   const parts: (string | Scan)[] = [];
   let length = 0;
   let scans = 0;
+  /** How many pages would be filled by the pictures that turned out to be no scans. */
   let decoded = 0;
   for (let number = only ?? 1; number <= (only ?? pdf.numPages); number++) {
     try {
       const page = await pdf.getPage(number);
       const text = await textOn(page);
       // Looking decodes every picture on the page, which is too slow to do for hundreds.
-      const isMore = !text && scans > 0 && (canDraw || scans >= MAX_SCANS);
-      const isInDoubt = !isMore && (!text || (text.length < STAMP && decoded < MAX_SCANS));
+      const isBare = text.length < STAMP;
+      const isMore = scans >= MAX_SCANS ? isBare : !text && scans > 0 && canDraw;
+      const isInDoubt = !isMore && isBare && (!text || decoded < MAX_SCANS);
       const drawn = isInDoubt ? await drawnOn(page) : undefined;
       const isScan = isMore || (drawn && (text ? drawn.covered > SCAN_COVERS : drawn.hasMarks));
       parts.push(`[Page ${number}]\n${text}`.trim());
@@ -57,7 +59,7 @@ export async function readPdf(bytes: Buffer, canDraw: boolean, only?: number): P
         parts.push({ page: number, picture, hasText: !isScan });
         scans++;
       }
-      if (drawn?.covered) decoded++;
+      if (!isScan) decoded += drawn?.covered ?? 0;
       length += text.length;
       page.cleanup();
     } catch {

@@ -9,7 +9,7 @@ import { shorten } from "../../core/words.ts";
 import type { Shelf } from "../files/shelf.ts";
 import { PLAIN } from "./parsed.ts";
 
-const NO_OCR = `Its words are in a picture, and OCR isn't working here. It takes Tesseract: ${INSTALL.tesseract}.`;
+const NO_OCR = `Its words are in a picture, and OCR is missing here or couldn't finish. If it is missing, install Tesseract: ${INSTALL.tesseract}.`;
 const OR_EYES = "Otherwise only a model that can see reads it.";
 
 /** A model that can see is shown the picture or the first scan, if there is a shelf to keep it on. */

@@ -3,12 +3,11 @@ import type { Picture, Reading } from "../../core/document.ts";
 import { INSTALL } from "../../core/ocr-check.ts";
 import { count, head } from "../../core/words.ts";
 import type { Ocr } from "./ocr.ts";
-import { MAX_LENGTH, MAX_SCANS, type Parsed } from "./parsed.ts";
+import { cutAfter, MAX_LENGTH, MAX_SCANS, type Parsed } from "./parsed.ts";
 
 /** More would fill most models' windows. */
 const MAX_PICTURES = 8;
 const BY_OCR = "[A scan, read by OCR, which may misread figures:]";
-const CUT = `It is too long to keep whole, so all after ${count(MAX_LENGTH, "character")} is missing.`;
 
 export async function assemble(
   { what, parts, gaps = [], isCut }: Parsed,
@@ -45,7 +44,7 @@ export async function assemble(
   const missing = [
     ...gaps,
     ...(unread > 0 ? [`I left ${count(unread, "scanned page")} unread. ${remedy}`] : []),
-    ...(isCut || text.length > MAX_LENGTH ? [CUT] : []),
+    ...(isCut || text.length > MAX_LENGTH ? [cutAfter(MAX_LENGTH)] : []),
   ];
   return {
     ...{ kind: "text", what, text: head(text, MAX_LENGTH) },

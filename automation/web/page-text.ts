@@ -12,10 +12,18 @@ export interface PageNode {
   remove(): void;
 }
 
+/** How many rows have begun, and for each column the last row that a cell reaches down to. */
+interface RowGroup {
+  rows: number;
+  readonly takenUntil: number[];
+}
+
 const ELEMENT = 1;
 const TEXT = 3;
 /** Anything nested deeper is taken as plain text, so that the stack cannot overflow. */
 const MAX_DEPTH = 500;
+/** A merged cell is padded no further to the right than this. */
+const MAX_COLUMNS = 64;
 /** Stands for a space that tidying must keep. */
 const KEPT_SPACE = "\0";
 
@@ -27,10 +35,11 @@ const LINES = new Set(
 
 export function pageText(root: PageNode, base: string): string {
   function children(node: PageNode, depth: number): string {
-    return node.childNodes.map((child) => write(child, depth + 1)).join("");
+    const group: RowGroup = { rows: 0, takenUntil: [] };
+    return node.childNodes.map((child) => write(child, depth + 1, group)).join("");
   }
 
-  function write(node: PageNode, depth: number): string {
+  function write(node: PageNode, depth: number, group?: RowGroup): string {
     if (node.nodeType !== ELEMENT && node.nodeType !== TEXT) return "";
     if (node.nodeType === TEXT || depth > MAX_DEPTH) {
       return (node.textContent ?? "").replace(/[\s\0]+/g, " ");
@@ -40,8 +49,10 @@ export function pageText(root: PageNode, base: string): string {
     if (tag === "img") return ` ${oneLine(attribute(node, "alt") ?? "")} `;
     if (tag === "pre") return preformatted(node);
     if (tag === "ul" || tag === "ol") return list(node, tag === "ol", depth);
+    if (tag === "tr" && group) group.rows++;
     // A row that holds headings or tables is page layout, not data.
-    if (tag === "tr" && !node.querySelector("table, h1, h2, h3, pre")) return row(node, depth);
+    if (tag === "tr" && !node.querySelector("table, h1, h2, h3, pre"))
+      return row(node, depth, group);
     const inner = children(node, depth);
     if (tag === "a") return link(inner, attribute(node, "href"), base);
     if (tag === "del" || tag === "s") return inner.trim() && `~~${oneLine(inner)}~~`;
@@ -62,10 +73,18 @@ export function pageText(root: PageNode, base: string): string {
     return `\n\n${items.filter(Boolean).join("\n")}\n\n`;
   }
 
-  function row(node: PageNode, depth: number): string {
-    const cells = node.childNodes
-      .filter((child) => child.nodeType === ELEMENT)
-      .map((cell) => oneLine(write(cell, depth + 1)).replaceAll("|", "\\|"));
+  /** The places that a merged cell covers stay empty, so that each value is under its heading. */
+  function row(node: PageNode, depth: number, group?: RowGroup): string {
+    const { rows = 1, takenUntil = [] } = group ?? {};
+    const cells: string[] = [];
+    for (const cell of node.childNodes.filter((child) => child.nodeType === ELEMENT)) {
+      while ((takenUntil[cells.length] ?? 0) >= rows) cells.push("");
+      const end = Math.min(cells.length + (spanOf(cell, "colspan") || 1), MAX_COLUMNS);
+      // A rowspan of 0 reaches to the group's end.
+      const last = rows - 1 + (spanOf(cell, "rowspan") || Number.POSITIVE_INFINITY);
+      for (let column = cells.length; column < end; column++) takenUntil[column] = last;
+      cells.push(oneLine(write(cell, depth + 1)).replaceAll("|", "\\|"));
+    }
     return cells.some(Boolean) ? `\n| ${cells.join(" | ")} |\n` : "";
   }
 
@@ -77,6 +96,11 @@ export function pageText(root: PageNode, base: string): string {
 /** Old pages write `HREF`, and the parser keeps the case. */
 export function attribute(node: PageNode, name: string): string | undefined {
   return [...(node.attributes ?? [])].find((each) => each.name.toLowerCase() === name)?.value;
+}
+
+function spanOf(cell: PageNode, name: string): number {
+  const span = Number.parseInt(attribute(cell, name) ?? "", 10);
+  return span >= 0 ? span : 1;
 }
 
 function link(inner: string, href: string | undefined, base: string): string {

@@ -7,6 +7,8 @@ const MAX_WORDS = 8;
 const AROUND = 120;
 const LONGEST_LINE = 400;
 const MAX_COUNTED = 1000;
+/** No word may hold any of these, or a row of empty cells would match in countless ways. */
+const BETWEEN = "[\\s|⏎]+";
 /** Each letter, with every accented form of it. */
 const ACCENTED = accentedForms();
 
@@ -15,11 +17,15 @@ const ACCENTED = accentedForms();
  * looked for, which would then pass for something that was read.
  */
 export function find(text: string, wanted: string, from: number): string {
-  const words = wanted.replace(/["“”]/g, " ").trim().split(/\s+/).map(patternFor);
+  const words = wanted
+    .replace(/["“”]/g, " ")
+    .split(new RegExp(BETWEEN))
+    .filter(Boolean)
+    .map(patternFor);
   const [longest = "", ...others] = words
     .toSorted((a, b) => b.length - a.length)
     .slice(0, MAX_WORDS);
-  const exact = places(text, words.join("[\\s|⏎]+"), [], from);
+  const exact = places(text, words.join(BETWEEN), [], from);
   const hits =
     exact.length > 0 || others.length === 0 ? exact : places(text, longest, others, from);
   if (!longest || hits.length === 0) return "Nothing matches. Try one word, or a part of one.";

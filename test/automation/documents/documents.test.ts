@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { documentOpener, PARSE_TIME_LIMIT } from "../../../automation/documents/documents.ts";
-import { compound, pdf, words } from "../../../fixtures/documents.ts";
+import { compound, pdf, tiff, words } from "../../../fixtures/documents.ts";
 import { serve } from "../../../fixtures/loopback.ts";
 import { ManualClock } from "../../../fixtures/manual-clock.ts";
 import { findProgram } from "../../../fixtures/programs.ts";
@@ -119,4 +120,23 @@ test("with no program installed a scan is still a picture, and a slow parse is e
     needsEyes: true,
     scans: [{ type: "image/png" }],
   });
+});
+
+test("a TIFF that can't be read is refused for its true cause", async ({ onTestFinished }) => {
+  const folder = mkdtempSync(join(tmpdir(), "reeve-ocr-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const clock = new ManualClock();
+  const read = documentOpener({ clock, env: { PATH: folder } });
+  const why = async (bytes) => (await read({ name: "fax", bytes }, reader)).why;
+  expect(await why(tiff(501))).toContain("501 pages, and I read up to 500");
+  expect(await why(tiff(2, 8))).toContain("It is damaged");
+  expect(await why(tiff(2, 999))).toContain("cut off");
+  expect(await why(tiff(500))).toContain("install Tesseract");
+
+  writeFileSync(join(folder, "tesseract"), "");
+  vi.spyOn(clock, "after").mockImplementationOnce((_delay, timeUp) => {
+    timeUp();
+    return () => {};
+  });
+  expect(await why(tiff(500))).toMatch(/^OCR couldn't finish it: it takes longer/);
 });

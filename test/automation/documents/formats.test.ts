@@ -63,6 +63,65 @@ test("a PDF opens with only an owner's password, and one bad page costs only its
   expect(partly.gaps).toContain("Part of it is damaged");
 });
 
+test("stamped scans past the thirtieth are counted as unread", async () => {
+  const scan = { width: 8, height: 8, data: Buffer.alloc(64) };
+  const file = pdf(Array(33).fill({ scan, draws: words("Scanned with CamScanner") }));
+  const { text, gaps } = await read(file);
+  expect(text).toMatch(/\[Page 33\]\nScanned with CamScanner\n\n\[A scan, not read\.\]$/);
+  // With no OCR, only the eight that are shown count as read.
+  expect(gaps).toContain("25 scanned pages unread");
+});
+
+const math = (name, ...inner) =>
+  `<m:${name}>${inner.map((it) => (it.startsWith("<") ? it : run(it))).join("")}</m:${name}>`;
+const symbol = (font, char) => `<w:r><w:sym w:font="${font}" w:char="${char}"/></w:r>`;
+
+test.each([
+  [math("f", math("num", "1"), math("den", "2")), "(1)/(2)"],
+  [math("sSup", math("e", math("d", math("e", "a+b"))), math("sup", "n+1")), "(a+b)^(n+1)"],
+  [math("rad", math("deg"), math("e", math("sSub", math("e", "x"), math("sub", "1")))), "√(x_1)"],
+  [math("nary", math("sub", "0"), math("sup", "9"), math("e", "x")), "∫_0^9 x"],
+  [`<v:formulas><v:f eqn="sum @0 1 0"/></v:formulas>${run("Logo")}`, "Logo"],
+  [
+    symbol("Wingdings", "F0FE") + symbol("Wingdings", "F0A8") + symbol("Wingdings 2", "0052"),
+    "☑☐☑",
+  ],
+  [symbol("Webdings", "F021") + symbol("Arial", "00B1"), "[Symbol]±"],
+])("Word's equations and symbols are written out: %#", async (xml, text) => {
+  expect((await read(docx(paragraph(xml)))).text).toBe(text);
+});
+
+test("a page embedded in a Word document is read, and any other part is reported", async () => {
+  const embed = (name, content) => read(docx(`<w:altChunk r:id="${name}"/>`, { [name]: content }));
+  expect(await embed("a.html", "<h1>Bill</h1>Tar")).toEqual({
+    kind: "text",
+    what: "A Word document",
+    text: "# Bill\n\nTar",
+  });
+  expect((await embed("a.rtf", "{\\rtf1 Tar}")).gaps).toContain("Open it in Word");
+});
+
+test("the person is told when plain text is cut", async () => {
+  expect((await read("x".repeat(1_000_000))).gaps).toBeUndefined();
+  expect((await read("x".repeat(1_000_001))).gaps).toContain("after 1,000,000 characters");
+});
+
+test("a PDF is found after a preamble, and a text that only begins like one is text", async () => {
+  const kind = (text) => kindOf({ name: "file", bytes: Buffer.from(text) });
+  expect(await kind("x\n%PDF-1.4\r\n% a % b\r\n\r\n1 0 obj\n%%EOF")).toEqual({ format: "pdf" });
+  for (const filler of ["% ", "% \n ", "%\r\n"]) {
+    expect((await kind(`x%PDF-1.4 ${filler.repeat(200)}x`)).format).toBe("text");
+  }
+});
+
+test.each([
+  ["Betrag\n1,50\n22,75\n-1.200,00 €\n7", "Betrag\n1,50\n22,75\n-1.200,00 €\n7"],
+  ["Day,Count\n1,50\n22,75", "| Day | Count |\n| 1 | 50 |\n| 22 | 75 |"],
+  ["Title\nDay,Count\n1,50", "Title\n| Day | Count |\n| 1 | 50 |"],
+])("a comma is decimal only in a CSV of one column: %j", async (content, text) => {
+  expect((await read(content, "file.csv")).text).toBe(text);
+});
+
 test("a Word document reads as it would print with its changes accepted", async () => {
   const item = (text, level) =>
     paragraph(run(text), `<w:numPr><w:ilvl w:val="${level}"/><w:numId w:val="1"/></w:numPr>`);
@@ -163,6 +222,7 @@ test.each([
   ["half a Word document", WORD.subarray(0, 300), "cut off"],
   ["a PDF of nonsense", "%PDF-1.4\nnonsense\nstartxref\n0\n%%EOF", "damaged"],
   ["a Word document with a changed byte", Buffer.from(WORD).fill(0, 200, 204), "damaged"],
+  ["an archive that holds a Word document", zip({ "a.docx": WORD }), "zip archive"],
   ["binary data named as a PDF", Buffer.alloc(99), "isn't what its name says"],
   [
     "a presentation",

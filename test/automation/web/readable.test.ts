@@ -38,6 +38,14 @@ test.each([
   ["<svg><title>Icon</title></svg><!-- note -->a &lt; b", "a < b"],
   ["<pre>if a:\n    b</pre>", "```\nif a:\n    b\n```"],
   ["<table><tr><td>a|b<td><td>c</table>", "| a\\|b | | c |"],
+  ["<table><tr><td colspan=2>Sum<td>9</table>", "| Sum | | 9 |"],
+  [
+    "<table><tr><td ROWSPAN=2 colspan=2>a<td>b<tr><td>c<tr><td>d</table>",
+    "| a | | b |\n| | | c |\n| d |",
+  ],
+  ["<table><tr><td>a<td rowspan=0>b<td>c<tr><td>d<td>e</table>", "| a | b | c |\n| d | | e |"],
+  ["<table><thead><tr><th rowspan=9>a</tr></thead><tbody><tr><td>b</table>", "| a |\n| b |"],
+  ["<table><tr><td colspan=999999999>a<td colspan=-1>b</table>", `| a ${"| ".repeat(64)}b |`],
   ["<table><tr><td><h1>Layout</h1>text</table>", "# Layout\n\ntext"],
 ])("untidy HTML is read: %s", (html, text) => {
   expect(read(html)).toBe(text);

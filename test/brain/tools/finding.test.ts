@@ -25,3 +25,9 @@ test("many matches come ten at a time, and none is skipped", () => {
   expect(first).toMatch(/^12 matches/);
   expect((first + rest).match(/(?<=\[Page )\d+(?=,)/g).join()).toBe("1,2,3,4,5,6,7,8,9,10,11,12");
 });
+
+test("a row's bars in what is looked for only part its words", () => {
+  const text = `${"|  ".repeat(60)}| 1 |\n| Total | 9 |`;
+  expect(find(text, `${"| ".repeat(30)}Total | 9`, 0)).toMatch(/^1 match.*\| Total \| 9 \|$/s);
+  expect(find(text, "| ⏎ |", 0)).toContain("Nothing matches");
+});
