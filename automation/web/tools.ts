@@ -109,7 +109,9 @@ export function pageOpener({
       const shelf = forModel ? outgoing : undefined;
       const result = resultOf(reading, { source: fromPage(url, "").source, bytes, shelf });
       if (!result.ok) return result;
-      const { output, receipt = receiptFor(url) } = result;
+      const { output } = result;
+      const gaps = reading.kind === "text" && reading.gaps;
+      const receipt = receiptFor(url) + (gaps ? ` in part. ${gaps}` : "");
       const content = typeof output === "string" ? output : output.content;
       return { ...result, output: fromPage(url, moved + content), receipt };
     }

@@ -93,7 +93,9 @@ test("a very long text is cut, and says so", async () => {
   const { output, receipt } = await fetch(`/${"b".repeat(200)}`);
   expect(output.content).toHaveLength(1_000_000);
   expect(output.content).toMatch(/^\[Cut: .*1,000,000 characters/);
-  expect(receipt.length).toBeLessThan(70);
+  const [address, gap] = receipt.split(" in part. ");
+  expect(address.length).toBeLessThan(70);
+  expect(gap).toContain("all after 1,000,000 characters is missing");
 });
 
 test.each([
