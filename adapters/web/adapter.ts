@@ -139,14 +139,14 @@ export function createWeb(parts: {
         const { data, messageId } = event;
         return { words: inlet.receive({ ...from, kind: "press", data, messageId }) };
       }
-      const { text, files, spokenAgo } = event;
+      const { text, files, spokenAgo, heard } = event;
       const attachments = files.map((file, index) => ({
         ...file,
         reference: uploads.belongs(file.reference, chat) ? file.reference : "",
         ...(spokenAgo !== undefined && index === 0 && { voice: "own" as const }),
       }));
       const at = clock.now() - (spokenAgo ?? 0);
-      inlet.receive({ ...from, kind: "message", at, text, attachments });
+      inlet.receive({ ...from, kind: "message", at, text, attachments, heard });
       const line = history.ownLine(chat, event.id);
       const message = line && showOwn(line);
       if (message) tell({ chat }, { type: "show", message });

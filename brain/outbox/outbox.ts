@@ -83,6 +83,8 @@ export interface Post extends Body {
   readonly sealed?: string;
   /** It holds nothing of anyone's, so any server may turn it into speech. */
   readonly public?: boolean;
+  /** Whether it may hold others' words, where having a list of `links` is no guide to that. */
+  readonly foreign?: boolean;
   /** Overrides how its reader has chosen to be answered. */
   readonly aloud?: "whole" | "never";
   /** It shows what was heard in a recording. If it is `held`, it heads the next message there. */

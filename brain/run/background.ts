@@ -132,7 +132,7 @@ export class Background {
     });
     runs.end(run.id, "done");
     conversations.holdOpen(run);
-    reach.deliver(venue, { run: run.id, ...post, kind: "notice" }, urgent);
+    reach.deliver(venue, { run: run.id, ...post, kind: "notice", foreign: true }, urgent);
     return run.id;
   }
 

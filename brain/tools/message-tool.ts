@@ -123,6 +123,7 @@ export function messageTool(parts: {
                   kind: "notice",
                   markdown,
                   links: isOutside(label) ? [] : undefined,
+                  foreign: true,
                 }),
                 signal,
               );

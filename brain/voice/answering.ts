@@ -15,6 +15,8 @@ const EXCERPT = 160;
 const REFUSAL = /^(Deny|Discard|Leave it)$/;
 const AGAIN =
   "I've done nothing yet. I have said other things since that card, so here it is again.";
+const UNHEARD =
+  "I've done nothing yet. You may not have had that card when you began to speak, so here it is again.";
 const TOO_EARLY =
   "You said that before I had shown you the card, so I did nothing. If you mean it, say it again.";
 const NO_SUCH =
@@ -52,20 +54,21 @@ export class Answering {
     const { venue, message } = held;
     const markdown = typeof outcome === "string" ? outcome : this.#press(held, outcome);
     const reply = { to: venue.address, kind: "reply", links: [], answers: message.id } as const;
-    if (markdown) this.parts.outbox.post({ ...reply, markdown });
+    if (markdown) this.parts.outbox.post({ ...reply, markdown, foreign: false });
     return { fate: COMMAND };
   }
 
   /** Returns the words that a finger would get, unless the press has an answer of its own. */
   #press({ venue, message }: Held, { offer, button }: Pick): string {
     const { channels, outbox, runs, decisions, dispatch } = this.parts;
-    const doubtful = offer.overtaken && !REFUSAL.test(button.label);
+    const doubt = offer.unheard ? UNHEARD : offer.overtaken && AGAIN;
+    const doubtful = doubt && !REFUSAL.test(button.label);
     const card = doubtful && decisions.pending().find(({ id }) => id === offer.decision);
     if (card) {
       const to = venue.address;
       // By mail it heads the card.
       const state = channels.isPostal(to.channel) ? "held" : "pending";
-      outbox.post({ to, kind: "notice", markdown: AGAIN, public: true }, state);
+      outbox.post({ to, kind: "notice", markdown: doubt, public: true }, state);
       decisions.show(card, to, message.id);
       return "";
     }

@@ -48,7 +48,15 @@ export function voiceCommand(parts: {
     if (!post || post.blank) throw new Problem("I have nothing here to repeat.");
     const { kind, markdown, links, run, sealed, buttons, withoutButtons, decision } = post;
     const live = sealed === undefined && { buttons, withoutButtons, decision };
-    const copy = { kind, markdown, links, run, public: post.public, ...live };
+    const copy = {
+      kind,
+      markdown,
+      links,
+      run,
+      public: post.public,
+      foreign: post.foreign,
+      ...live,
+    };
     outbox.post({ ...copy, to: answerAt, answers: message, aloud });
   }
 

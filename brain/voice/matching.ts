@@ -12,8 +12,12 @@ export interface Offer {
   readonly buttons: readonly Button[];
   /** Reeve had said nothing since, or they replied to it. */
   readonly latest: boolean;
-  /** A model that has read outside content has spoken since, and may have passed for a card. */
+  /** Words that may be someone else's have come since, and may have passed for a card. */
   readonly overtaken?: boolean;
+  /** When the card's last copy was shown. Absent if they replied to it. */
+  readonly shownAt?: number;
+  /** That copy had not reached them when they began to speak. */
+  readonly unheard?: boolean;
 }
 
 export interface Pick {
@@ -82,7 +86,8 @@ export function matchAnswer(words: string, offers: readonly Offer[]): Pick[] | u
     return picks.length > 0 || answer.split(" ").length <= 4 ? picks : undefined;
   }
   const bare = barePicksIn(cards, said);
-  const picks = picksIn(cards, said, "option");
+  // A position means nothing by itself, and a reply since may have listed options of its own.
+  const picks = cards.flatMap((card) => picksIn([card], said, card.latest ? "option" : undefined));
   if (bare.some(({ offer }) => offer.latest)) picks.push(...bare);
   if (picks.length > 0) return picks;
   // Buttons stay under old messages for good, so the newest that has this one is meant.
@@ -110,7 +115,7 @@ export function matchCommand(words: string, names: readonly string[]): string | 
   return undefined;
 }
 
-function picksIn(offers: readonly Offer[], said: string, counted: "option" | "button"): Pick[] {
+function picksIn(offers: readonly Offer[], said: string, counted?: "option" | "button"): Pick[] {
   return offers.flatMap((offer) => {
     const picks = offer.buttons.map((button) => ({ offer, button }));
     const exact = picks.filter(({ button }) => said !== "" && plainly(button.label) === said);
@@ -118,7 +123,8 @@ function picksIn(offers: readonly Offer[], said: string, counted: "option" | "bu
     return picks.filter(({ button }, index) => {
       const name = plainly(nameOf(button));
       const others = Object.hasOwn(OTHER_WORDS, name) ? (OTHER_WORDS[name] ?? []) : [];
-      const ways = [name, `${name} it`, `press ${name}`, `${counted} ${index + 1}`, ...others];
+      const position = counted ? [`${counted} ${index + 1}`] : [];
+      const ways = [name, `${name} it`, `press ${name}`, ...position, ...others];
       return (name !== "" && ways.includes(said)) || (said === "snooze" && name.startsWith(said));
     });
   });

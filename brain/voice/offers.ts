@@ -1,24 +1,31 @@
 /** What Reeve has lately shown in a chat, and which of it a person could answer at some moment. */
-import type { Address } from "../../core/channel.ts";
+import type { Address, IncomingMessage } from "../../core/channel.ts";
 import { SECOND } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
 import { DESK } from "../../core/web-chat.ts";
 import type { Decisions } from "../decisions/decisions.ts";
 import type { Outbox, Post } from "../outbox/outbox.ts";
-import { QUESTION } from "../run/approvals.ts";
 import type { Venue } from "../run/conversations.ts";
 import type { Offer } from "./matching.ts";
 
-/** Telegram and mail give a message's time in whole seconds. */
+/** Telegram and mail give a message's time in whole seconds. No allow gains by this: see `shownAt`. */
 const ROUNDING = SECOND;
 /** How many messages back a button can be pressed by its name. */
 const WITHIN_REACH = 5;
-const LAST_COPY =
-  "SELECT id, letter FROM outbox WHERE decision = ? AND shown_at < ? ORDER BY id DESC";
-/** Only an exposed run's reply lists its links. A question is in the model's words too. */
-const UNTRUSTED = `SELECT 1 FROM delivered JOIN outbox ON id = message
-  WHERE channel = ? AND chat = ? AND id > ? AND shown_at < ? AND (run AND letter -> 'links' IS NOT NULL
-    OR decision IN (SELECT id FROM decisions WHERE kind = ?))`;
+const LAST_COPY = `SELECT id, letter, shown_at AS shownAt FROM outbox
+  WHERE decision = ? AND shown_at < ? ORDER BY id DESC`;
+/** By when it was shown, since what quiet hours held back is older than what it follows. */
+const SINCE = `SELECT letter FROM delivered JOIN outbox ON id = message
+  WHERE channel = ? AND chat = ? AND (coalesce(shown_at, created_at), id) > (?, ?)
+    AND coalesce(shown_at, created_at) < ?`;
+const COPY_AS = "SELECT 1 FROM delivered WHERE message = ? AND platform_id = ?";
+
+type Copy = { id: number; letter: string; shownAt: number };
+
+/** Whatever may quote outside content lists its links, whoever posts it. */
+function mayPose({ foreign, links }: Post): boolean {
+  return foreign ?? links !== undefined;
+}
 
 export class Offers {
   constructor(private readonly parts: { store: Store; outbox: Outbox; decisions: Decisions }) {}
@@ -36,9 +43,12 @@ export class Offers {
   }
 
   /** Cards that wait for them, wherever those were shown, and the buttons of this chat. */
-  at({ person, address, audience }: Venue, moment = Number.MAX_VALUE, replyTo?: string): Offer[] {
+  at(
+    { person, address, audience }: Venue,
+    { at = Number.MAX_VALUE, replyTo, heard }: Partial<IncomingMessage> = {},
+  ): Offer[] {
     const { store, outbox, decisions } = this.parts;
-    const by = moment + ROUNDING;
+    const by = at + ROUNDING;
     const replied = replyTo ? outbox.sentAs(address, replyTo) : undefined;
     if (replied?.buttons) {
       const { buttons, decision } = replied;
@@ -47,12 +57,20 @@ export class Offers {
     const recent = this.recent(address, by);
     const pending = audience === "private" ? decisions.pendingFor(person.id) : [];
     const cards = pending.flatMap(({ id: decision }) => {
-      const copy = store.get<{ id: number; letter: string }>(LAST_COPY, decision, by);
+      const copy = store.get<Copy>(LAST_COPY, decision, by);
       if (!copy) return [];
-      const { buttons = [] } = JSON.parse(copy.letter) as Post;
-      const latest = recent[0]?.post.decision === decision;
-      const since = [address.channel, address.chat, copy.id, by, QUESTION];
-      return { decision, buttons, latest, overtaken: !latest && !!store.get(UNTRUSTED, ...since) };
+      const { buttons = [], to } = JSON.parse(copy.letter) as Post;
+      const { id, shownAt } = copy;
+      // On Slack, all that is said in a thread replies to its opening.
+      const isAside = replyTo !== undefined && replyTo !== to.thread;
+      const latest = !isAside && recent[0]?.post.decision === decision;
+      const overtaken = store
+        .all<{ letter: string }>(SINCE, address.channel, address.chat, shownAt, id, by)
+        .map(({ letter }) => JSON.parse(letter) as Post)
+        .concat(isAside && replied ? [replied] : [])
+        .some(mayPose);
+      const unheard = heard?.every((message) => !store.get(COPY_AS, id, message));
+      return { decision, buttons, latest, overtaken, shownAt, unheard };
     });
     const others = recent.flatMap(({ post: { buttons, decision, sealed }, message }, index) =>
       buttons && !decision && sealed === undefined ? { message, buttons, latest: index === 0 } : [],

@@ -12,9 +12,24 @@ export const HEARD = "🎤";
 
 const SUMMARY_LENGTH = 600;
 const BLOCK = /^ {0,3}(`{3,}|~{3,}).*\n[\s\S]*?(?:\n {0,3}\1[`~]*$|(?![\s\S]))/gm;
-const RECEIPT = /^(✓|✗|\? Outcome unknown)/;
+/** By mail, transcripts head the answer. */
+const PREFACES = new RegExp(`^(?:${HEARD} .*\\n\\n)+`);
+const RECEIPT = /^(✓|✗|⚠|\? Outcome unknown)/;
+const WARNING = /^⚠\ufe0f? /;
+const ENDING_LENGTH = 2500;
 const ADDRESS = /\bhttps?:\/\/([^\s/?#)]*)[^\s)]*/gi;
 const PICTURES = /\p{Extended_Pictographic}\ufe0f?|^[\s>•-]+(?<=\s)|^[✗?] /gmu;
+/** Engines pass over these, or take them for markup, and in a command each changes what is done. */
+const SIGNS: Record<string, string> = {
+  ">": "greater-than sign",
+  "<": "less-than sign",
+  "|": "pipe",
+  "`": "backtick",
+  "~": "tilde",
+  "*": "star",
+  "[": "open bracket",
+  "]": "close bracket",
+};
 
 export interface Script {
   readonly words: string;
@@ -26,13 +41,13 @@ export interface Script {
 
 /** `plain` takes the markup out. `card` is a card's number, if others wait beside it. */
 export function scriptFor(
-  post: Pick<Post, "kind" | "markdown" | "buttons" | "aloud">,
+  post: Pick<Post, "kind" | "markdown" | "buttons" | "aloud" | "files">,
   plain: (markdown: string) => string,
   card?: number,
 ): Script {
   const isCard = post.kind === "card";
   const whole = isCard || post.aloud === "whole";
-  const own = post.markdown.replace(new RegExp(`^${HEARD}.*`, "gm"), "");
+  const own = post.markdown.replace(PREFACES, "");
   const prose = whole ? own : own.replace(BLOCK, "Some of this is only in the text.");
   const written = plain(prose);
   const safe = withoutSecrets(written);
@@ -42,11 +57,16 @@ export function scriptFor(
     : safe.replace(ADDRESS, (_, host) => `a link to ${host.split("@").at(-1)}`);
   const lines = text.split("\n");
   const receipts = isCard ? [] : lines.filter((line) => RECEIPT.test(line));
-  const body = sentences(lines.filter((line) => !receipts.includes(line)));
-  const ending = head(
-    `${sentences(receipts)} ${choicesOf(post.buttons ?? [], isCard, card)}`,
-    2500,
-  );
+  const others = lines.filter((line) => !receipts.includes(line));
+  const body = sentences(others.map(isCard ? verbatim : tidied));
+  const choices = choicesOf(post.buttons ?? [], isCard, card);
+  const file = isCard && post.files?.length ? "It comes with a file, which I can't read out." : "";
+  // A card's warnings come last, so a long argument would push them out.
+  const isLong = isCard && body.length + choices.length + file.length + 102 > MAX_SPOKEN_LENGTH;
+  const warnings = lines.filter((line) => isLong && WARNING.test(line)).slice(-3);
+  const kept = [...receipts.map(tidied), ...warnings.map((line) => head(verbatim(line), 400))];
+  const closing = `${sentences([...kept, file])} ${choices}`;
+  const ending = head(closing, ENDING_LENGTH);
   const start = opening(body, whole ? MAX_SPOKEN_LENGTH - ending.length - 100 : SUMMARY_LENGTH);
   const shortened = start.length < body.length;
   const rest = whole
@@ -57,7 +77,8 @@ export function scriptFor(
       .filter(Boolean)
       .join(" "),
     shortened,
-    visual: prose !== own || text !== written || (whole && shortened),
+    visual:
+      prose !== post.markdown || text !== written || ending !== closing || (whole && shortened),
   };
 }
 
@@ -71,10 +92,23 @@ function withoutSecrets(text: string): string {
     .replaceAll(HIDDEN, "something hidden");
 }
 
+function tidied(line: string): string {
+  const words = line.replace(/^✓ /, "Done: ").replace(WARNING, "Warning: ").replace(PICTURES, "");
+  return /[^\s─|:-]/.test(words) ? words : "";
+}
+
+/** Any line of a card may be a real argument, so nothing is left out. */
+function verbatim(line: string): string {
+  return line
+    .replace(WARNING, "Warning: ")
+    .replace(/[><|`~*[\]]/g, (sign) => ` ${SIGNS[sign]} `)
+    .replace(/ +/g, " ");
+}
+
 function sentences(lines: readonly string[]): string {
   return lines
-    .map((line) => line.replace(/^✓ /, "Done: ").replace(PICTURES, "").trim())
-    .filter((line) => /[^\s─|:-]/.test(line))
+    .map((line) => line.trim())
+    .filter(Boolean)
     .map((line) => (/[.!?:;,…。！？]["”)]?$/.test(line) ? line : `${line}.`))
     .join(" ");
 }

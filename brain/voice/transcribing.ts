@@ -22,7 +22,7 @@ const MOST_RECORDINGS = 5;
 const TYPING_EVERY = 4 * SECOND;
 
 export type Transcript = { readonly file: Attachment } & (
-  | { readonly words: string }
+  | { readonly words: string; readonly seconds: number }
   /** `passing` means that the same recording may work later. */
   | { readonly why: string; readonly passing: boolean }
 );
@@ -70,10 +70,12 @@ export class Transcribing {
       const engine = speech.transcriber();
       if (!engine) throw new Problem(NO_TRANSCRIBER);
       const recording = await speech.decode(await this.#fetch(venue, file, signal), signal);
-      if (recording.silent) return { file, words: "" };
-      const use = { engine, person: venue.person.id, tokens: recording.seconds * TOKENS_A_SECOND };
+      const { seconds } = recording;
+      if (recording.silent) return { file, words: "", seconds };
+      const use = { engine, person: venue.person.id, tokens: seconds * TOKENS_A_SECOND };
       return {
         file,
+        seconds,
         words: await meter.sound(use, signal, () => engine.transcribe(recording, signal)),
       };
     } catch (err) {

@@ -2,6 +2,8 @@
  * The way of a message with sound in it. The transcript of the person's own voice note goes on as
  * their typed words would. That of any other recording is outside content, and stays a quotation.
  */
+import { WEB } from "../../core/channel.ts";
+import { SECOND } from "../../core/clock.ts";
 import type { Request } from "../../core/command.ts";
 import type { Outside } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
@@ -73,12 +75,10 @@ export class VoiceNotes {
     const hasSound = soundIn(admitted).length > 0;
     if (!hasSound && (!this.queue.holdsAny(venue) || URGENT.test(openingOf(message))))
       return dispatch.words(this.#confirming.amended(admitted));
-    const cardsSeen = offers.at(venue, message.at).flatMap(({ decision }) => decision ?? []);
-    this.queue.add({
-      ...admitted,
-      cardsSeen,
-      offers: offers.at(venue, message.at, message.replyTo),
-    });
+    const cardsSeen = offers
+      .at(venue, { at: message.at })
+      .flatMap(({ decision }) => decision ?? []);
+    this.queue.add({ ...admitted, cardsSeen, offers: offers.at(venue, message) });
     return { fate: hasSound ? "is being transcribed" : "waits behind a voice note" };
   }
 
@@ -139,7 +139,12 @@ export class VoiceNotes {
     });
     if ("fate" in screened) return screened;
     if (!own) return dispatch.words(this.#confirming.amended(screened));
-    return this.#spoken({ ...held, ...screened }, own.file.voice === "likely");
+    // Only the Chat page dates a note by its start. A time that is rounded down errs towards asking again.
+    const length = "seconds" in own && venue.address.channel !== WEB ? own.seconds * SECOND : 0;
+    const offers = held.offers.map((offer) =>
+      (offer.shownAt ?? 0) > message.at - length ? { ...offer, unheard: true } : offer,
+    );
+    return this.#spoken({ ...held, ...screened, offers }, own.file.voice === "likely");
   }
 
   #spoken(held: Held, unsureWhose: boolean): Handling {
@@ -166,16 +171,21 @@ export class VoiceNotes {
     }
     const content = transcript.words;
     const excerpt = literal(shorten(this.parts.screening.hide(content), EXCERPT));
-    this.#show(held, "notice", `${HEARD} In ${code(name)}: ${excerpt || "no words."}`);
+    this.#show(held, "notice", `${HEARD} In ${code(name)}: ${excerpt || "no words."}`, true);
     return content ? [{ source: { kind: "recording", name }, content }] : [];
   }
 
   /** A transcript is not read back. By mail it waits to head the answer. */
-  #show({ venue, message }: Held, kind: "notice" | "failure", markdown: string): void {
+  #show(
+    { venue, message }: Held,
+    kind: "notice" | "failure",
+    markdown: string,
+    foreign = false,
+  ): void {
     const { channels, outbox } = this.parts;
     const to = venue.address;
     const transcript = kind === "notice" || undefined;
     const state = transcript && channels.isPostal(to.channel) ? "held" : "pending";
-    outbox.post({ to, kind, markdown, links: [], answers: message.id, transcript }, state);
+    outbox.post({ to, kind, markdown, links: [], answers: message.id, transcript, foreign }, state);
   }
 }

@@ -19,9 +19,13 @@ export function newId() {
   return `page.${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 }
 
-/** @param {string} text @param {Message["files"]} files @param {number} [spokenAt] For a voice note. */
-export function send(text, files = [], spokenAt) {
-  waiting.push({ type: "message", id: newId(), text, files, spokenAt });
+/**
+ * @param {string} text
+ * @param {Message["files"]} files
+ * @param {Pick<Message, "spokenAt" | "heard">} [spoken] For a voice note.
+ */
+export function send(text, files = [], spoken) {
+  waiting.push({ type: "message", id: newId(), text, files, ...spoken });
   flush();
 }
 

@@ -12,6 +12,7 @@ import { Utterances } from "./chat-utterances.js";
 /** A room goes on ringing for a moment after Reeve has finished. */
 const ECHO = 400;
 const RETRY = 2000;
+const CARDS_REMEMBERED = 20;
 const KEY = `listening ${csrf}`;
 const STATES = {
   off: "",
@@ -33,8 +34,12 @@ let mode = "off";
 let microphone;
 /** @type {Int16Array<ArrayBuffer>[]} */
 let recorded = [];
-/** @type {string[]} */
+/** @type {{ token: string, card?: string }[]} */
 let unplayed = [];
+/** @type {string | undefined} */
+let playingCard;
+/** Only the page knows what was really played, and Reeve takes a yes for no other card. @type {string[]} */
+const heard = [];
 /** A card is shown again when it ends, and is not read again. */
 const announced = new Set();
 let wasPlaying = false;
@@ -66,13 +71,16 @@ export function switchTo(next) {
 }
 
 /** @param {import("../../../core/web-chat.ts").Shown} message */
-export function readAloud({ files, note }) {
+export function readAloud({ id, kind, files, note }) {
   const token = files.find(({ speech }) => speech)?.token;
+  const card = kind === "card" && !note ? id : undefined;
+  // Where Reeve has no voice, cards are read from the screen.
+  if (card && !token && isListening() && document.hasFocus()) heard.push(card);
   if (!token || note || announced.has(token)) return;
   announced.add(token);
   // Another tab may be listening, and would take this for the person.
   if (!isListening() && !document.hasFocus()) return;
-  unplayed.push(`/chat/files/${token}`);
+  unplayed.push({ token, card });
   playNext();
 }
 
@@ -114,7 +122,8 @@ function playNext() {
   if (!player.paused || utterances.underWay || mode === "record") return;
   const next = unplayed.shift();
   if (!next) return;
-  player.src = next;
+  playingCard = next.card;
+  player.src = `/chat/files/${next.token}`;
   // A browser may refuse until the page is touched. The message has a player of its own.
   player.play().catch(() => player.pause());
 }
@@ -132,6 +141,7 @@ function finishRecording() {
 /** In order, and again until it is stored. @param {Int16Array<ArrayBuffer>[]} frames */
 function upload(frames) {
   const spokenAt = Date.now() - frames.length * FRAME_MS;
+  const spoken = { spokenAt, heard: isListening() ? heard.slice(-CARDS_REMEMBERED) : undefined };
   const wav = wavOf(frames);
   uploads = uploads.then(async () => {
     for (;;) {
@@ -140,7 +150,7 @@ function upload(frames) {
         return send(
           "",
           [{ name: "Voice note", type: "audio/wav", size: wav.size, reference }],
-          spokenAt,
+          spoken,
         );
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
@@ -152,7 +162,10 @@ function upload(frames) {
   });
 }
 
-player.onended = playNext;
+player.onended = () => {
+  if (playingCard) heard.push(playingCard);
+  playNext();
+};
 player.onerror = () => {
   player.pause();
   playNext();

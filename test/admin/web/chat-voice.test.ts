@@ -10,7 +10,7 @@ import { FFMPEG, startSpeech, wavOf } from "../../../fixtures/speech.ts";
 import { bell, call, inTurn } from "../../../fixtures/world.ts";
 
 test.skipIf(!CHROMIUM || !FFMPEG)(
-  "in Chromium, a card is asked for, heard and answered without a hand",
+  "in Chromium, a card is heard and answered without a hand, and never unheard",
   async () => {
     const speech = await startSpeech();
     const ring = bell();
@@ -71,18 +71,32 @@ test.skipIf(!CHROMIUM || !FFMPEG)(
     }
     await log.getByText("I heard no words").waitFor();
     expect(await log.getByText("Voice note").count()).toBe(1);
-    speech.heard.length = 0;
 
-    speech.speech = wavOf([[2, 0.5]]);
-    speech.wordsFor = () => (speech.heard.length === 1 ? "Ring the bell." : "");
-    await page.getByRole("button", { name: "Listening mode" }).click();
-    await page.getByText("Reeve is speaking").waitFor();
-    expect(speech.spoken).toEqual(["Ring the bell? Say: Allow once; or Deny."]);
-    expect(await log.locator("audio").count()).toBe(1);
+    // It comes while no listening stream is open, as in a reconnect, so it is not read aloud.
+    await page.locator("#words").fill("Ring the bell.");
+    await page.locator("#words").press("Enter");
+    await log.getByText("Ring the bell?").waitFor();
     await reeve.idle();
     // Reeve's clock stands still, and the page says how long ago each message was begun.
     reeve.clock.advance(10_000);
-    speech.speech = wavOf([[0.1, 0.5]]);
+    speech.heard.length = 0;
+
+    const [short, long] = [wavOf([[0.1, 0.5]]), wavOf([[2, 0.5]])];
+    Object.defineProperty(speech, "speech", {
+      get: () => (speech.spoken.at(-1).startsWith("Ring the bell?") ? long : short),
+    });
+    speech.wordsFor = () => (speech.heard.length === 1 ? "Yes." : "");
+    await page.getByRole("button", { name: "Listening mode" }).click();
+    await page.getByText("Reeve is speaking").waitFor();
+    await reeve.idle();
+    expect(speech.spoken).toEqual([
+      expect.stringContaining("I've done nothing yet"),
+      "Ring the bell? Say: Allow once; or Deny.",
+    ]);
+    await expect.poll(() => log.locator("audio").count()).toBe(2);
+    expect(ring.rings).toBe(0);
+    await page.waitForFunction(() => globalThis.played.length === 2);
+    reeve.clock.advance(10_000);
     speech.wordsFor = () => (ring.rings === 0 ? "Allow once." : "Stop listening.");
     await log.getByText("I've stopped listening.").waitFor();
 
@@ -91,7 +105,7 @@ test.skipIf(!CHROMIUM || !FFMPEG)(
       await page.getByRole("button", { name: "Listening mode" }).getAttribute("aria-pressed"),
     ).toBe("false");
     const { played, begun } = await page.evaluate("({ played, begun })");
-    const [from, until] = played[0];
+    const [from, until] = played[1];
     // A message holds the 400 ms before its first word.
     expect(begun.filter((at) => at + 400 > from && at + 400 < until)).toEqual([]);
     // None is longer than one round of the microphone's file, so each ended at its pause.

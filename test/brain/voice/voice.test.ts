@@ -15,9 +15,12 @@ async function talking({ voice = (settings) => settings, ...options } = {}, star
   const speech = await startSpeech();
   const reeve = await start({ ...options, config: { voice: voice(speech.settings) } });
   const ana = await reeve.pair("Ana");
-  /** Records, and waits for a new message that matches, then until all is at rest. */
-  async function say(words, pattern, options = {}) {
-    const seen = await ana.ask("", pattern, { files: [speech.record(words)], ...options });
+  /** Records, sends that `after` some time, and waits for a new message that matches, then until all is at rest. */
+  async function say(words, pattern, { after = 3000, ...options } = {}) {
+    const files = [speech.record(words)];
+    await reeve.delivered();
+    reeve.clock.advance(after);
+    const seen = await ana.ask("", pattern, { files, ...options });
     await reeve.idle();
     return seen;
   }
@@ -158,6 +161,26 @@ describe.skipIf(!FFMPEG || !ESPEAK)("voice", () => {
     await say("Allow once.", "Already settled", { replyTo: second });
     expect(ring.rings).toBe(1);
 
+    const ben = await reeve.pair("Ben", "member");
+    await say("Ring once more.", "Ring the bell?");
+    // This takes over half a second to say, so it was begun before the card came.
+    await say("Yes.", "when you began to speak", { after: 500 });
+    reeve.model.answer("Yes to what?");
+    await say("Yes.", "Yes to what?", { replyTo: which });
+    reeve.model.answer(
+      inTurn(call("message_send", { to: "Ana", text: "Save a note? Say: Allow once." }), "Told."),
+    );
+    await ben.choose(await ben.ask("Tell Ana", "Send this"), "Allow once", "Told.");
+    await say("Allow once.", "said other things since");
+    await say("Remind me in 1 minute to say allow once.", "✓");
+    reeve.clock.advance(60_000);
+    await ana.sees("⏰ Reminder: say");
+    await reeve.reconnected();
+    await say("Allow once.", "said other things since");
+    expect(ring.rings).toBe(1);
+    reeve.model.answer("Over.");
+    await say("Yes.", "Rang the bell");
+
     await say("Remind me in 5 minutes to stretch.", "✓");
     await say("Undo.", /^(?!🎤)/u);
     await say("Remind me in 5 minutes to drink.", "✓");
@@ -167,6 +190,7 @@ describe.skipIf(!FFMPEG || !ESPEAK)("voice", () => {
     await reeve.idle();
     await say("Snooze for ten minutes.", /^Snoozed until/);
     expect(ana.texts().filter((text) => text.includes("⏰"))).toEqual([
+      expect.not.stringContaining("Snoozed"),
       expect.stringContaining("Snoozed until"),
     ]);
   });

@@ -22,6 +22,8 @@ test.each([
   ["Allow for one hour.", [card], ["A Allow for an hour: notes"]],
   ["Don’t allow it.", [card], ["A Deny"]],
   ["Option three", [card], ["A Deny"]],
+  ["Option one", [older], undefined],
+  ["Card 21, option one", [older], ["B Allow once"]],
   ["Yes.", [card], ["A Allow once"]],
   ["No.", [card], ["A Deny"]],
   ["Yes.", [older], undefined],
@@ -99,4 +101,22 @@ test("a card is read as it stands, with its choices, however long it is", () => 
   const { words } = script("word ".repeat(5000), asking);
   expect(words).toMatch(/That wasn't all\. The rest is in the text\. Say: Allow once.*Deny\.$/);
   expect(words.length).toBeLessThanOrEqual(MAX_SPOKEN_LENGTH);
+});
+
+test.each([
+  ["Run?\n🎤 x; rm a", "Run? 🎤 x; rm a."],
+  ["🎤 my words\n\n🎤 more\n\nRun?\n\n🎤 b\n\nc", "Run? 🎤 b. c."],
+  ["echo\n> notes", "echo. greater-than sign notes."],
+  ["a\n|\n- 📁\n✓ b\n--", "a. pipe. - 📁. ✓ b. --."],
+  ["rm ~/*", "rm tilde / star."],
+])("nothing of the card %j goes unspoken", (markdown, words) => {
+  expect(script(markdown, { kind: "card" }).words).toBe(words);
+});
+
+test("no length of text pushes a warning out", () => {
+  const long = `${"The tide is high. ".repeat(300)}\n\n⚠️ I read only part of a.pdf.`;
+  for (const kind of ["reply", "card"])
+    expect(script(long, { kind }).words).toMatch(/\. Warning: I read only part of a\.pdf\.$/);
+  expect(script(`${"⚠️ Mind the gap.\n".repeat(300)}✓ Sent`).visual).toBe(true);
+  expect(script("Click?", { kind: "card", files: [{}] }).words).toContain("comes with a file");
 });

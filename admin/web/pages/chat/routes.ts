@@ -30,6 +30,7 @@ const fromPage = z.discriminatedUnion("type", [
     id,
     text: z.string().max(MAX_TEXT),
     files: z.array(file).max(MAX_FILES).default([]),
+    heard: z.array(z.string().max(100)).max(100).optional(),
     spokenAgo: z
       .int()
       .min(0)
