@@ -11,9 +11,9 @@ import { shorten } from "./words.ts";
 
 const KEY = "reeve";
 const MAX_SOURCE_NAME = 500;
-const MENTION = /(?:^|[{,])[^\S\n]*["']?reeve["']?[^\S\n]*:/m;
+const MENTION = /(?:^|[{,])[^\S\n\r\u2028\u2029]*["']?reeve["']?[^\S\n]*:/m;
 /** A label that is no longer in the front matter, as when a line is typed above it. */
-const STRAY = /^[^\S\n]*reeve:[\s{]{1,40}(?:author|sources|local-only):/m;
+const STRAY = /^[^\S\n\r\u2028\u2029]*reeve:[\s{]{1,40}(?:author|sources|local-only):/m;
 const MEND = "Put it back as it was, or remove it if you vouch for the page.";
 
 const stored = z.strictObject({
