@@ -50,6 +50,8 @@ export interface News {
   readonly cursor: string;
   /** More are waiting beyond the cursor. */
   readonly more?: boolean;
+  /** Markdown on a part of the account that couldn't be read, and whose news comes once it can. */
+  readonly trouble?: string;
 }
 
 export interface Appointment {
@@ -73,16 +75,23 @@ export interface Connection<Kind extends ConnectorKind> {
 }
 
 export interface Mailboxes extends Connection<"mailbox"> {
-  /** What came to the inbox since then and is still unread, newest first, 50 at most. */
-  unread(connector: Connector<"mailbox">, since: number, signal: AbortSignal): Promise<Happening[]>;
+  /** What came to the inbox since then and is still unread: the newest 50, newest first. */
+  unread(
+    connector: Connector<"mailbox">,
+    since: number,
+    signal: AbortSignal,
+  ): Promise<{ happenings: Happening[]; older: number }>;
 }
 
 export interface Calendars extends Connection<"caldav" | "feed"> {
-  /** In order, with repeats expanded, and all-day events placed in the person's own zone. */
+  /**
+   * In order, with repeats expanded, and all-day events placed in the person's own zone. `trouble`
+   * is Markdown on a part of the account that couldn't be read.
+   */
   between(
     connector: CalendarConnector,
     from: number,
     to: number,
     signal: AbortSignal,
-  ): Promise<Appointment[]>;
+  ): Promise<{ appointments: Appointment[]; trouble?: string }>;
 }

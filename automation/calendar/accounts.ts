@@ -5,7 +5,7 @@ import { Problem } from "../../core/problem.ts";
 import { count } from "../../core/words.ts";
 import { OTHER_ORIGIN } from "../net/guard.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
-import { type Agenda, isDeclined } from "./agenda.ts";
+import { type Agenda, isDeclined, troubleOf } from "./agenda.ts";
 import type { Window } from "./occurrences.ts";
 import { paced } from "./pacing.ts";
 
@@ -45,9 +45,9 @@ export async function between(
   connector: CalendarConnector,
   window: Window,
   signal: AbortSignal,
-): Promise<Appointment[]> {
+): Promise<{ appointments: Appointment[]; trouble?: string }> {
   const { events, failures, collections } = await agenda.look([connector], window, signal);
-  if (failures[0] && failures.length >= collections.length) throw failures[0];
+  const trouble = troubleOf(failures, collections.length);
   const appointments = events
     .filter((event) => !isDeclined(event))
     .map(({ entry: { title, place }, start, end, allDay }) => ({
@@ -57,8 +57,5 @@ export async function between(
       allDay,
       place,
     }));
-  if (failures.length === 0) return appointments;
-  // A day must not look free only because one of its calendars is broken.
-  const title = `Part of ${connector.name} couldn't be read: /calendar says why`;
-  return [{ title, start: window[0], end: window[1], allDay: true, place: "" }, ...appointments];
+  return { appointments, trouble };
 }

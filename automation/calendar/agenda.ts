@@ -5,6 +5,7 @@ import type { EventTimes } from "../../core/event-times.ts";
 import type { Services } from "../../core/feature.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
+import { count } from "../../core/words.ts";
 import type { GuardFor } from "../net/accounts.ts";
 import { CalDav, type Home } from "./caldav.ts";
 import { Dav } from "./dav.ts";
@@ -95,8 +96,9 @@ export class Agenda {
       try {
         const calendar = yield* parse(text);
         const contents = yield* contentsOf(calendar, zone);
-        // Google names a person's own calendar after their address.
-        const own = [...addresses, ...mail, textOf(calendar, "X-WR-CALNAME").toLowerCase()];
+        const own = [...addresses, ...mail];
+        // Google names a person's own feed after their address. An invitation can claim any name.
+        if (connector.kind === "feed") own.push(textOf(calendar, "X-WR-CALNAME").toLowerCase());
         for (const series of contents.series)
           filed.push({ collection, href, etag, calendar, series, own });
         for (const { uid, why } of contents.broken) {
@@ -187,6 +189,14 @@ export class Agenda {
       whole: shelf?.filed.length === 1 && shelf.troubles.length === 0,
     };
   }
+}
+
+/** Throws if no calendar was read. It names none, since a shared one's name is outside content. */
+export function troubleOf(failures: readonly Problem[], calendars: number): string | undefined {
+  const [first] = failures;
+  if (!first) return undefined;
+  if (failures.length >= calendars) throw first;
+  return `${failures.length} of its ${count(calendars, "calendar")} couldn't be read. ${first.message} /calendar says which.`;
 }
 
 export function whereabouts({ collection, href, series }: Filed, key: number): Whereabouts {

@@ -6,7 +6,7 @@ import type { CalendarConnector, News } from "../../core/connector.ts";
 import { digestOf } from "../../core/digest.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
-import type { Agenda } from "./agenda.ts";
+import { type Agenda, troubleOf } from "./agenda.ts";
 import { type Calendar, type Change, compare } from "./differences.ts";
 import { paced } from "./pacing.ts";
 
@@ -48,7 +48,7 @@ export async function news(
       failures.push(error);
     }
   }
-  if (failures[0] && failures.length === collections.length) throw failures[0];
+  const trouble = troubleOf(failures, collections.length);
 
   // An event that went to another calendar, or whose feed gave it a new UID, is no news.
   const gistsOf = (what: string) =>
@@ -72,5 +72,6 @@ export async function news(
         ? cursor
         : agenda.ledger.keepSnapshot(connector.id, cursor, snapshot),
     more: later.length > 0,
+    trouble,
   };
 }

@@ -58,7 +58,8 @@ export function watching({ office, ids, clock }: MailParts): Mailboxes {
     unread: (connector, since, signal) =>
       office.visit(connector, signal, async (mailbox) => {
         const uids = await arrivedAfter(mailbox, since);
-        return (await happenings(mailbox, connector, uids.slice(-AT_ONCE))).reverse();
+        const newest = await happenings(mailbox, connector, uids.slice(-AT_ONCE));
+        return { happenings: newest.reverse(), older: Math.max(0, uids.length - AT_ONCE) };
       }),
   };
 }

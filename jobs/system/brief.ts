@@ -1,9 +1,9 @@
 /** The day ahead, written by code. A model only chooses among the mail, and the brief comes without one. */
 import type { Decisions } from "../../brain/decisions/decisions.ts";
 import { type Clock, DAY, HOUR } from "../../core/clock.ts";
-import type { Calendars, Connector, Mailboxes } from "../../core/connector.ts";
+import type { Appointment, Calendars, Connector, Mailboxes } from "../../core/connector.ts";
 import type { Connectors } from "../../core/connectors.ts";
-import { CODE, derive, type Label, outside } from "../../core/label.ts";
+import { CODE, derive, type Label, outside, trusted } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { dayOf, instantOf, wallTime } from "../../core/wall-clock.ts";
@@ -59,6 +59,13 @@ export function brief(parts: {
     const midnight = (days: number) => instantOf(dayOf(wallTime(now, zone)) + days * DAY, zone);
     const time = (at: number) => clockWords(wallTime(at, zone));
     const faults: Line[] = [];
+    const unseen: Line[] = [];
+
+    function hoursOf({ start, end, allDay }: Omit<Appointment, "title" | "place">): string {
+      if (allDay || (start <= midnight(0) && end >= midnight(1))) return "All day";
+      if (start < midnight(0)) return `Until ${time(end)}`;
+      return end > midnight(1) ? `From ${time(start)}` : `${time(start)}–${time(end)}`;
+    }
 
     async function fromEach<Account extends Connector, Found>(
       accounts: readonly Account[],
@@ -78,19 +85,26 @@ export function brief(parts: {
       const { name, localOnly } = account;
       const label = { ...outside({ kind: "calendar", name }), localOnly };
       const today = await calendars.between(account, midnight(0), midnight(1), signal);
-      return today.map(({ title, start, end, allDay, place }) => ({
-        start,
+      if (today.trouble) faults.push({ markdown: `${literal(name)}: ${today.trouble}` });
+      return today.appointments.map(({ title, place, ...times }) => ({
+        start: times.start,
         label,
-        markdown: `${allDay ? "All day" : `${time(start)}–${time(end)}`} ${code(shorten(title, 120))}${place && ` at ${code(shorten(place, 80))}`}`,
+        markdown: `${hoursOf(times)} ${code(shorten(title, 120))}${place && ` at ${code(shorten(place, 80))}`}`,
       }));
     });
     const before = faults.length;
     const from = Math.max(cursor?.until ?? now - DAY, now - OLDEST_MAIL);
-    const unread = await fromEach(connectors.of(id, "mailbox"), async (account) =>
-      (await mailboxes.unread(account, from, signal))
+    const unread = await fromEach(connectors.of(id, "mailbox"), async (account) => {
+      const { happenings, older } = await mailboxes.unread(account, from, signal);
+      if (older > 0)
+        unseen.push({
+          markdown: `${literal(account.name)}: ${count(older, "older unread mail")}. Ask me for your unread mail.`,
+          label: { ...trusted(CODE), localOnly: account.localOnly },
+        });
+      return happenings
         .filter((mail) => !flagged.isMuted(person, mail.from))
-        .map((mail) => arrivalOf(account, mail)),
-    );
+        .map((mail) => arrivalOf(account, mail));
+    });
     const moved = { until: faults.length > before ? from : now };
     const reminders = scheduling.jobs
       .of(id)
@@ -102,7 +116,7 @@ export function brief(parts: {
       }));
     const cards = decisions.pendingFor(id).map(({ card }) => ({ markdown: literal(card.gist) }));
     const { place } = settings;
-    if (!place && [appointments, unread, reminders, cards, faults].flat().length === 0)
+    if (!place && [appointments, unread, unseen, reminders, cards, faults].flat().length === 0)
       return { cursor: moved, summary: "There is nothing on today." };
 
     const work: Work<Cursor> = {
@@ -118,6 +132,7 @@ export function brief(parts: {
             heading,
             notable.map((each) => ({ markdown: describeNotable(each), label: each.label })),
           ],
+          ["Mail that I didn't look at", unseen],
           [
             weather?.ok ? "Weather" : "No weather",
             sky.map((line) => ({ markdown: literal(line), label: weather?.label })),

@@ -71,6 +71,7 @@ export function lint(
   { clock, memory }: { clock: Clock; memory: Memory },
   shared: boolean,
 ): Agent<Cursor> {
+  const name = shared ? "shared-lint" : "lint";
   const title = shared ? "Shared memory lint" : "Private memory lint";
 
   async function look({ person, cursor, asked }: Pass<Cursor>) {
@@ -102,7 +103,7 @@ export function lint(
     }
     const singles = shared ? fresh.map((piece) => readingOf([piece])) : [];
 
-    function conclude(trouble?: string, unread = ""): Outcome<Cursor> {
+    function conclude(trouble?: string, unread = "", unjudged = ""): Outcome<Cursor> {
       const byModel = judged.map(({ kind, keys }) => ({
         kind,
         pieces: keys.flatMap((key) => byKey.get(key) ?? []),
@@ -117,11 +118,17 @@ export function lint(
         .sort((one, other) => order.indexOf(one.kind) - order.indexOf(other.kind));
       const shown = news.slice(0, LISTED);
       for (const each of shown) told.add(keyOf(each));
+      const left = byKey.size - read.size;
+      const backlog =
+        left > 0
+          ? ` The model has yet to read ${count(left, "memory or passage", "memories and passages")}. It goes on next time, or with ${code(`/agents ${name} run`)}.`
+          : "";
       const markdown = [
         `**${title}**`,
         shown.map((each) => `- ${describe(each, shared)}`).join("\n"),
         news.length > LISTED &&
           `There are ${news.length - LISTED} more, which I'll list next time.`,
+        `${unjudged}${backlog}`.trim(),
         "I changed nothing. Tell me what to mend, or see /memory and /notes.",
       ];
       const labels = shown.flatMap((each) => each.pieces.map(({ label }) => label));
@@ -133,7 +140,7 @@ export function lint(
       };
       return {
         cursor: { read: [...read], judged, told: [...told] },
-        summary: `Checked ${count(wholes.length, "memory or note", "memories and notes")}, and found ${news.length > 0 ? count(news.length, "problem") : "nothing new"}.${unread}`,
+        summary: `Checked ${count(wholes.length, "memory or note", "memories and notes")}, and found ${news.length > 0 ? count(news.length, "problem") : "nothing new"}.${unread}${unjudged}${backlog}`,
         troubles: trouble ? { model: trouble } : {},
         report: shown.length > 0 ? () => report : undefined,
       };
@@ -153,7 +160,9 @@ export function lint(
       const unread = barred
         ? " What is local only was checked by code alone, as no model runs on my machine."
         : "";
-      return conclude(both.find(({ trouble }) => trouble)?.trouble, unread);
+      const puzzling = both.flatMap((each) => each.puzzling).length;
+      const unjudged = puzzling > 0 ? ` The model couldn't judge ${count(puzzling, "item")}.` : "";
+      return conclude(both.find(({ trouble }) => trouble)?.trouble, unread, unjudged);
     }
 
     const quiet = pairs.size + singles.length === 0 && conclude();
@@ -161,7 +170,7 @@ export function lint(
   }
 
   return {
-    name: shared ? "shared-lint" : "lint",
+    name,
     title,
     about: shared
       ? "Checks the household's memory and notes in the same way, and for private business that everyone can read."

@@ -129,7 +129,8 @@ export function review(
       const gaps = [
         barred.length > 0 &&
           `I couldn't read ${count(barred.length, "passage")}: they are local only, and no model runs on my machine.`,
-        puzzling.length > 0 && `The model couldn't judge ${count(puzzling.length, "passage")}.`,
+        puzzling.length > 0 &&
+          `The model couldn't judge ${count(puzzling.length, "passage")}. A provider may block the very words that are worrying, so consider asking how they are.`,
       ].filter(Boolean);
       const labels = picks.map(({ label }) => label);
       return {

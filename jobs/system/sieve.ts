@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { isRecord, readJson } from "../../brain/models/arguments.ts";
-import type { ModelAnswer, Models, Profile, Prompt } from "../../brain/models/model.ts";
+import type { ModelAnswer, ModelFault, Models, Profile, Prompt } from "../../brain/models/model.ts";
 import { fence, scrub } from "../../brain/prompt/fence.ts";
 import { PER_MESSAGE } from "../../brain/prompt/tokens.ts";
 import type { Steps } from "../../brain/run/steps.ts";
@@ -22,6 +22,9 @@ const KNOWN_TOKENS = 120;
 const FENCE_TOKENS = 80;
 const UNUSABLE =
   "The model's answer wasn't the list that I asked for. A larger model may do better.";
+/** What a provider's content filter, or a model's own refusal, makes of a call. */
+const OF_AN_ITEM: readonly ModelFault[] = ["rejected", "empty"];
+const HARMLESS: Outside = { source: { kind: "message", name: "" }, content: "Good morning." };
 
 export interface Item extends Outside {
   readonly label: Label;
@@ -53,7 +56,7 @@ export interface Sifted<Kind, Each> {
   readonly picks: Choice<Kind, Each>[];
   /** Local only, where no model runs on this machine. */
   readonly barred: Each[];
-  /** Even alone, each got no usable answer, though others did. */
+  /** Even alone, each was rejected or got no usable answer, though the model works. */
   readonly puzzling: Each[];
   /** Local only, and to be tried again: the model here failed, for the reason in `trouble`. */
   waiting: Each[];
@@ -89,7 +92,6 @@ export class Sieve {
       sifted.picks.length = before;
       Object.assign(sifted, { waiting: local, trouble: error.message });
     });
-    if (sifted.puzzling.length > 0 && !this.#answered) throw new Problem(UNUSABLE);
     return sifted;
   }
 
@@ -98,42 +100,63 @@ export class Sieve {
     items: readonly Each[],
     sifted: Sifted<Kind, Each>,
   ): Promise<void> {
-    const { clock, models, steps } = this.parts;
-    const { context, run, signal } = this.call;
+    let works = false;
     for (let done = 0, most = BATCH; done < items.length; ) {
-      const began = clock.now();
-      let found = false;
-      const answer = await models.call({
-        fit(profile) {
-          found = true;
-          return batchOf(question, items.slice(done, done + most), profile);
-        },
-        payer: payerOf(context, run),
-        isTool: () => false,
-        signal,
-      });
-      signal.throwIfAborted();
-      if (!answer.ok) {
-        if (answer.fault !== "none" || !found) throw new Problem(answer.message);
-        return void sifted.barred.push(...items.slice(done));
-      }
-      const { model, usage, prompt } = answer;
-      const took = clock.now() - began;
-      steps.add(run, { kind: "answer", text: "", label: trusted(CODE), model, usage, took });
-      const picks = picksIn(answer, question.kinds);
-      this.isLocal ||= prompt.localOnly;
-      this.#answered ||= picks !== undefined;
-      const isHopeless = !this.dogged || (!this.#answered && sifted.puzzling.length > 1);
-      if (!picks && isHopeless) throw new Problem(UNUSABLE);
-      if (!picks && prompt.items.length > 1) {
-        most = prompt.items.length >> 1;
+      const reply = await this.#ask(question, items.slice(done, done + most));
+      if (!reply) return void sifted.barred.push(...items.slice(done));
+      const { shown, picks, why } = reply;
+      if (!picks && !this.dogged) throw new Problem(why);
+      if (!picks && shown.length > 1) {
+        most = shown.length >> 1;
         continue;
       }
+      // An item is to blame only if the model copes with another, and all of these may be hostile.
+      if (!picks && !works) {
+        const harmless = shown.map((item) => ({ ...item, ...HARMLESS }));
+        const control = await this.#ask(question, harmless);
+        if (!control?.picks) throw new Problem(control?.why ?? why);
+      }
+      works = true;
       if (picks) sifted.picks.push(...picks);
-      else sifted.puzzling.push(...prompt.items);
-      done += prompt.items.length;
+      else sifted.puzzling.push(...shown);
+      done += shown.length;
       if (picks) most = Math.min(2 * most, BATCH);
     }
+  }
+
+  /** Nothing if no model may see them. `why` explains a reply that has no picks. */
+  async #ask<Kind extends string, Each extends Item>(
+    question: Question<Kind, Each>,
+    offered: readonly Each[],
+  ): Promise<{ shown: Each[]; picks?: Choice<Kind, Each>[]; why: string } | undefined> {
+    const { clock, models, steps } = this.parts;
+    const { context, run, signal } = this.call;
+    const began = clock.now();
+    let shown: Each[] = [];
+    const answer = await models.call({
+      fit(profile) {
+        const batch = batchOf(question, offered, profile);
+        shown = batch.items;
+        return batch;
+      },
+      payer: payerOf(context, run),
+      isTool: () => false,
+      signal,
+    });
+    signal.throwIfAborted();
+    if (!answer.ok) {
+      if (shown.length > 0 && answer.fault === "none") return undefined;
+      if (shown.length > 0 && OF_AN_ITEM.includes(answer.fault))
+        return { shown, why: answer.message };
+      throw new Problem(answer.message);
+    }
+    const { model, usage, prompt } = answer;
+    const took = clock.now() - began;
+    steps.add(run, { kind: "answer", text: "", label: trusted(CODE), model, usage, took });
+    const picks = picksIn(answer, question.kinds);
+    this.isLocal ||= prompt.localOnly;
+    this.#answered ||= picks !== undefined;
+    return { shown: prompt.items, picks, why: UNUSABLE };
   }
 }
 

@@ -15,7 +15,7 @@ import type { Sieve } from "./sieve.ts";
 
 /** Of one account in one pass. Any more are left to the next, which follows at once. */
 const MOST = 200;
-/** An account whose trouble lasts is tried only in one pass of so many. */
+/** An account whose trouble lasts is tried only in one pass of so many, while another works. */
 const REST = 8;
 const NO_LOCAL_MODEL =
   "I can't judge what comes to your local-only accounts, since no model runs on my machine. I'll pass over it until one does.";
@@ -39,12 +39,13 @@ export function triage(parts: {
   async function newsOf(account: Connector, from: string | undefined, signal: AbortSignal) {
     const arrivals: Arrival[] = [];
     for (let place = from; ; ) {
-      const { happenings, cursor, more } = await (account.kind === "mailbox"
+      const { happenings, ...news } = await (account.kind === "mailbox"
         ? mailboxes.news(account, place, signal)
         : calendars.news(account, place, signal));
       arrivals.push(...happenings.map((each) => arrivalOf(account, each)));
-      if (!more || arrivals.length >= MOST || cursor === place) return { arrivals, cursor, more };
-      place = cursor;
+      if (!news.more || arrivals.length >= MOST || news.cursor === place)
+        return { arrivals, ...news };
+      place = news.cursor;
     }
   }
 
@@ -54,10 +55,16 @@ export function triage(parts: {
     const troubles: Record<string, string> = {};
     const found: Arrival[] = [];
     let more = false;
-    for (const account of accounts) {
+    let anyRead = false;
+    const rests = ({ id }: Connector) => {
+      const failures = faults[id]?.count ?? 0;
+      return failures >= LASTING && failures % REST !== 0 && !asked;
+    };
+    for (const account of accounts.toSorted((one, other) => +rests(one) - +rests(other))) {
       const { id, name } = account;
       const fault = faults[id];
-      if (fault && fault.count >= LASTING && fault.count % REST !== 0 && !asked) {
+      // A pass that reads no account fails, and so would never count a rest down.
+      if (fault && rests(account) && anyRead) {
         troubles[id] = fault.why;
         continue;
       }
@@ -66,13 +73,16 @@ export function triage(parts: {
         places[id] = news.cursor;
         more ||= news.more === true;
         found.push(...news.arrivals);
+        anyRead = true;
+        // Under a key of its own, so that the account's sound calendars aren't made to rest.
+        if (news.trouble)
+          troubles[`part of ${id}`] = `In your account ${literal(name)}, ${news.trouble}`;
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         troubles[id] = `I can't read your account ${literal(name)}. ${error.message}`;
       }
     }
-    const reasons = Object.values(troubles);
-    if (reasons.length === accounts.length) throw new Problem(reasons.join(" "));
+    if (!anyRead) throw new Problem(Object.values(troubles).join(" "));
     const heard = ({ happening }: Arrival) => !flagged.isMuted(person, happening.from);
     const arrivals = found.filter(heard);
     const ending = () => ({

@@ -120,7 +120,9 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     await ana.ask("/jobs run 1", /10:00–10:30: Standup/);
     expect(reeve.model.requests).toHaveLength(asked);
     await ana.ask("/agents brief 7:00", "Next");
-    const brief = (await ana.ask("/agents brief run", "Part of home")).text;
+    const brief = (await ana.ask("/agents brief run", "I couldn't read")).text;
+    expect(brief).toMatch(/I couldn't read\n.*home: 1 of its 2 calendars couldn't be read.*500/s);
+    expect(brief).not.toContain("All day");
     expect(brief).toMatch(/10:00.*Standup/);
     const everything = [reeve.logged(), ana.texts(), JSON.stringify(reeve.model.requests)].join();
     expect(everything).not.toContain("private-7f3a");
@@ -235,7 +237,7 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     const { reeve, home, attempt, allow, idOf, result } = await start();
     const people = [`ORGANIZER:mailto:${home.user}`, "ATTENDEE:mailto:bo@example.com"];
     const review = (...lines) => vevent("Review", "20260305T110000", ...people, ...lines);
-    await home.put(review());
+    await home.put(["X-WR-CALNAME:bo@example.com", review()]);
     const card = await attempt("change", { id: await idOf("review"), when: "1 hour later" });
     expect(card.text).toContain("The calendar server may mail bo@example.com about this.");
     await home.put(review("DESCRIPTION:Bring figures"));
@@ -282,7 +284,7 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
   });
 
   it("gives triage what others changed, and not what is past or was done through Reeve", async () => {
-    const [world, home] = await Promise.all([withAgents(), radicale.account()]);
+    const [world, home] = await Promise.all([withAgents(), radicale.account("Personal", "Work")]);
     const { reeve, ana, turn, picks, judged, started, passAfter } = world;
     const feed = await startFeed(vcalendar(vevent("Gala", "20260320T180000")));
     for (const event of [
@@ -317,7 +319,9 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
       vevent("Renamed", "20260320T180000", "SUMMARY:Gala"),
       vevent("Exam", "20260401T090000", "ORGANIZER;CN=Head:mailto:Head@School.test"),
     );
-    picks({});
+    await home.put(vevent("Audit", "20260306T100000"), "Work");
+    home.intercept = ({ url }, response) => url.endsWith("/Work/") && response.writeHead(500).end();
+    picks({ change: /Dentist|Audit/ });
     await passAfter(15 * MINUTE, "triage");
     const shown = textOf(judged());
     expect(shown.match(/\w+ \((added|changed|cancelled)\)/g).sort()).toEqual([
@@ -329,6 +333,13 @@ describe.skipIf(!RADICALE)("a calendar on Radicale", () => {
     expect(shown).toMatch(/17:00–18:00.*It was Dentist, Tue 3 Mar 2026, 15:00/);
     expect(shown).toContain("Mon 16 Mar 2026 is cancelled.");
     expect(shown).toContain("head@school.test");
+    await ana.sees(/^Worth a look\n\n#1 📅 Dentist \(changed\).*17:00.*a plan has changed\.$/);
+
+    await ana.ask("/agents", "In your account home, 1 of its 2 calendars couldn't be read.");
+    for (const _ of [2, 3]) await ana.ask("/agents triage run", "1 of its 2 calendars");
+    home.intercept = undefined;
+    await passAfter(15 * MINUTE, "triage");
+    await ana.sees("Audit (added)");
   });
 
   it("is checked before it is saved, and its password goes to no other origin", async () => {

@@ -81,6 +81,11 @@ test("the shared lint names private business without repeating it, to the owner 
   await ben.ask("/agents shared-lint run", "is off");
   await ben.ask("/agents shared lint on", "every week");
   await ben.ask("/agents shared-lint run", "about health");
+
+  const chores = Array.from({ length: 305 }, (_, at) => `# Chore${at}\n\nSweep${at}`);
+  put("notes/shared/Chores.md", chores.join("\n\n"));
+  await ben.ask("/agents shared-lint run", "has yet to read 5 memories and passages");
+  await ben.ask("/agents shared-lint", /Checked 3 .* has yet to read 5/);
 });
 
 test("a pass that is killed while the model thinks is taken up again, and reports once", async () => {

@@ -85,6 +85,8 @@ withDovecot(
     await ana.ask("/agents unmute rui@flats.test", "no longer muted");
     write("rui@flats.test", "Lease, last call");
     await ana.ask("/agents triage run", "last call");
+    await ana.ask("/agents brief on");
+    await ana.ask("/agents brief run", /didn't look at\n.*: 2 older unread mails\./);
   },
 );
 
@@ -129,12 +131,22 @@ withDovecot("a failed pass keeps its mail, backs off, and is told once", async (
   await passAfter(15 * MINUTE, "triage");
   expect(notices()[1]).toMatch(/^Worth a look\n\n#2 ✉️ Poison .* couldn't judge it\.$/);
 
+  // A model that rejects everything sets nothing apart. One that rejects only these mails does.
+  for (const at of [1, 2, 3]) write("x@else.test", `Vile ${at}`);
+  const refusal = { status: 400, message: "This breaks the content policy." };
+  reeve.model.answer(refusal);
+  for (const wait of [15 * MINUTE, 15 * MINUTE]) await passAfter(wait, "triage");
+  await ana.ask("/agents", "content policy");
+  expect(notices()).toHaveLength(2);
+  reeve.model.answer((request) => (shownIn(request).includes("Vile") ? refusal : '{"picks":[]}'));
+  await ana.ask("/agents triage run", /(#.* Vile \d .* couldn't judge it\.\s*){3}/);
+
   await ana.ask("/halt");
   write("rui@flats.test", "Lease, halted");
   picks({ reply: /Lease/ });
   await off(HOUR);
   await ana.ask("/agents triage run", "I'm halted");
-  expect(notices()).toHaveLength(2);
+  expect(notices()).toHaveLength(3);
   await ana.ask("/resume");
   await reeve.delivered();
   reeve.clock.advance(0);
@@ -144,7 +156,7 @@ withDovecot("a failed pass keeps its mail, backs off, and is told once", async (
 withDovecot(
   "local-only mail reaches no hosted model, and holds up neither the rest nor the chat",
   async () => {
-    const { reeve, ana, write, connect, picks, passAfter, notices } = await watching({
+    const { reeve, ana, mailbox, write, connect, picks, passAfter, notices } = await watching({
       cloud: true,
     });
     const clinic = await connect({ name: "clinic", address: "ana@clinic.test", localOnly: true });
@@ -164,7 +176,13 @@ withDovecot(
     await passAfter(15 * MINUTE, "triage");
     expect(notices()[2]).toContain("Lease 3");
     await ana.ask("/agents", "I can't read your account clinic");
+    // An account that rests is tried at once when no other can be read.
+    for (const _ of [2, 3]) await ana.ask("/agents triage run", "I can't read your account clinic");
     await clinic.mailbox.restore();
+    mailbox.cutOff();
+    await passAfter(15 * MINUTE, "triage");
+    expect((await ana.ask("/agents", "I can't read")).text).not.toContain("account clinic");
+    await mailbox.restore();
 
     await ana.ask("/agents brief 7:30", "every day at 07:30");
     await passAfter(DAY - 2 * HOUR, "brief");
@@ -176,12 +194,17 @@ withDovecot(
 
 test("a changed event is triaged and can't be replied to, and the brief lists today's alone", async () => {
   const { reeve, ana, picks, passAfter, started } = await withAgents();
-  const event = (uid, start, title) =>
-    `BEGIN:VEVENT\r\nUID:${uid}\r\nDTSTAMP:20260301T000000Z\r\nDTSTART:${start}Z\r\nDURATION:PT1H\r\nSUMMARY:${title}\r\nORGANIZER:mailto:desk@clinic.test\r\nEND:VEVENT\r\n`;
+  const event = (uid, start, title, hours = 1) =>
+    `BEGIN:VEVENT\r\nUID:${uid}\r\nDTSTAMP:20260301T000000Z\r\nDTSTART:${start}Z\r\nDURATION:PT${hours}H\r\nSUMMARY:${title}\r\nORGANIZER:mailto:desk@clinic.test\r\nEND:VEVENT\r\n`;
+  const overnight = [
+    event(3, "20260228T090000", "Conference", 128),
+    event(4, "20260301T220000", "Ferry", 19),
+    event(5, "20260302T210000", "Shift", 10),
+  ].join("");
   const publish = (dentist) =>
     reeve.site.page(
       "/ana.ics",
-      `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event(1, dentist, "Dentist")}${event(2, "20260303T100000", "Choir")}END:VCALENDAR\r\n`,
+      `BEGIN:VCALENDAR\r\nVERSION:2.0\r\n${event(1, dentist, "Dentist")}${event(2, "20260303T100000", "Choir")}${overnight}END:VCALENDAR\r\n`,
     );
   await addAccount(reeve, { kind: "feed", name: "diary", url: publish("20260304T100000") });
   await started();
@@ -192,5 +215,8 @@ test("a changed event is triaged and can't be replied to, and the brief lists to
   expect(labels(notice)).toEqual(["Mute"]);
   await ana.ask("/agents draft 1", "no mail with that number");
   await ana.ask("/agents brief on");
-  await ana.ask("/agents brief run", /^Your brief .*\n\nCalendar\n.*15:00–16:00 Dentist$/);
+  await ana.ask(
+    "/agents brief run",
+    /^Your brief .*\n\nCalendar\n.*All day Conference\n.*Until 17:00 Ferry\n.*15:00–16:00 Dentist\n.*From 21:00 Shift$/,
+  );
 });
