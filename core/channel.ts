@@ -71,6 +71,8 @@ export interface IncomingMessage extends Event {
   readonly quoted?: readonly Outside[];
   /** The id of the message, Reeve's or the sender's own, that this one replies to. */
   readonly replyTo?: string;
+  /** From a sender who may not be looking: the ids of the cards that had been read to them. */
+  readonly heard?: readonly string[];
   readonly attachments?: readonly Attachment[];
   /** Shared by messages that were sent as one, and that arrive one by one. */
   readonly album?: string;

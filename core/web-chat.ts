@@ -31,7 +31,15 @@ export type PageFile = Required<Omit<Attachment, "voice">>;
 /** The page makes up the `id`, and keeps it when it sends the same thing again. */
 export type FromPage =
   /** With `spokenAgo`, its file is a voice note that was begun so many milliseconds ago. */
-  | { type: "message"; id: string; text: string; files: readonly PageFile[]; spokenAgo?: number }
+  | {
+      type: "message";
+      id: string;
+      text: string;
+      files: readonly PageFile[];
+      spokenAgo?: number;
+      /** In listening mode, the ids of the cards that have been read to their end. */
+      heard?: readonly string[];
+    }
   | { type: "press"; id: string; data: string; messageId: string };
 
 /** Says that it is stored: a message as it now stands in the chat, or the words for a press. */

@@ -15,7 +15,7 @@ import type { Store } from "../../core/store.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Decisions } from "../decisions/decisions.ts";
 import { ERASED } from "../inbox/inbox.ts";
-import { ownFileOf } from "../run/attachments.ts";
+import { ownFileOf } from "../run/attached-file.ts";
 import type { Conversations } from "../run/conversations.ts";
 import type { Replies } from "../run/replies.ts";
 import type { Runs } from "../run/runs.ts";

@@ -5,7 +5,7 @@
 import { isOutside } from "../../core/label.ts";
 import { tokensIn, within } from "../../core/tokens.ts";
 import type { Summarised } from "../compaction/summaries.ts";
-import { isImage } from "../run/attachments.ts";
+import { isImage } from "../run/attached-file.ts";
 import { isCall, type Step } from "../run/steps.ts";
 import type { EarlierTurn } from "../run/transcripts.ts";
 import { fence, scrub } from "./fence.ts";

@@ -7,7 +7,7 @@ import { tokensIn } from "../../core/tokens.ts";
 import type { Piece } from "../../memory/recall/piece.ts";
 import type { Summarised } from "../compaction/summaries.ts";
 import type { Image, Profile, Prompt, ToolSpec } from "../models/model.ts";
-import { isImage, needsEyes, picturesIn } from "../run/attachments.ts";
+import { isImage, needsEyes, picturesIn } from "../run/attached-file.ts";
 import { isCall, type Step } from "../run/steps.ts";
 import type { EarlierTurn } from "../run/transcripts.ts";
 import { fitCurrent } from "./fitting.ts";

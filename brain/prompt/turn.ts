@@ -2,7 +2,7 @@
 import { isOutside, type Label, MODEL } from "../../core/label.ts";
 import { within } from "../../core/tokens.ts";
 import type { Image, Message, ToolCall } from "../models/model.ts";
-import { picturesIn } from "../run/attachments.ts";
+import { picturesIn } from "../run/attached-file.ts";
 import { type CallStep, isCall, isOpen, type Step } from "../run/steps.ts";
 import { fence, scrub } from "./fence.ts";
 

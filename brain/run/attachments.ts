@@ -23,8 +23,6 @@ import type { Shift } from "./calls.ts";
 import type { Venue } from "./conversations.ts";
 import type { Said, Step, Steps } from "./steps.ts";
 
-export * from "./attached-file.ts";
-
 const FOLDER = "attachments";
 const MAX_FILES = 20;
 const TRIES = 4;

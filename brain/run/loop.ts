@@ -23,7 +23,8 @@ import { type FittedPrompt, fitPrompt, type Material } from "../prompt/prompt.ts
 import { PAGING, PENDING, type Toolbox } from "../tools/toolbox.ts";
 import type { Speaking } from "../voice/speaking.ts";
 import { cardsBeside } from "./approvals.ts";
-import { type Attachments, fileOf, imageOf, isImage } from "./attachments.ts";
+import { fileOf, imageOf, isImage } from "./attached-file.ts";
+import type { Attachments } from "./attachments.ts";
 import type { Calls, Shift } from "./calls.ts";
 import { CORRECTION, checkClaims } from "./claims.ts";
 import type { Halt } from "./halt.ts";

@@ -7,7 +7,7 @@ import { isAlwaysAllowed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
 import { vouchedLinks } from "../gate/origins.ts";
 import type { Outbox, Post } from "../outbox/outbox.ts";
-import { lostFiles } from "./attachments.ts";
+import { lostFiles } from "./attached-file.ts";
 import { aboveReceipts, receiptsFor } from "./receipts.ts";
 import type { Outcome, Run, Runs } from "./runs.ts";
 import { byCode, isCall, type Steps } from "./steps.ts";

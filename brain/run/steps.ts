@@ -10,7 +10,7 @@ import type { Deed, Effect, Trace } from "../../core/tool.ts";
 import { narrow } from "../../core/tool-limits.ts";
 import { head } from "../../core/words.ts";
 import type { ToolCall } from "../models/model.ts";
-import type { AttachedFile } from "./attachments.ts";
+import type { AttachedFile } from "./attached-file.ts";
 
 export const stepTables = `
   CREATE TABLE steps (
