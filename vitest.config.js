@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
 const files = readdirSync("test", { recursive: true })
@@ -6,17 +7,25 @@ const files = readdirSync("test", { recursive: true })
   .map((name) => `test/${name.replaceAll("\\", "/")}`);
 
 // Loading Reeve takes longer than most files' tests, so files share a process, unless they patch it.
-const PATCHES = /vi\.(mock|doMock|spyOn|stub|useFake)|from "nock"/;
+const PATCHES = /vi\.(mock|doMock|spyOn\((fs|tls|process)|stub|useFake)|from "nock"/;
 const apart = files.filter((file) => PATCHES.test(readFileSync(file, "utf8")));
 const together = files.filter((file) => !apart.includes(file));
 
+// Only `npm test` is sure to have just built the program.
+const built = {
+  find: /^[./]+\/core\/modules\.ts$/,
+  replacement: resolve("fixtures/built-modules.ts"),
+};
+
 export default defineConfig({
+  resolve: { alias: process.env.npm_lifecycle_event === "test" ? [built] : [] },
   test: {
     // Deadlines only catch a hang. Speed is measured by `npm run bench`.
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 10 } },
     maxWorkers: 3,
+    restoreMocks: true,
     projects: [
       { extends: true, test: { name: "apart", include: apart } },
       { extends: true, test: { name: "together", include: together, isolate: false } },

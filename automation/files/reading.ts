@@ -33,7 +33,9 @@ export async function readFile(
     return failure(`That file isn't text: its ${size} hold binary data. Ask for a copy as text.`);
   }
   const result = resultOf(reading, { source: { kind: "file", name }, bytes, shelf });
-  return result.ok ? { ...result, localOnly: isMarked({ path, inWorkspace }, bytes) } : result;
+  return result.ok
+    ? { ...result, localOnly: isMarked({ path, inWorkspace }, bytes) || undefined }
+    : result;
 }
 
 /** Whether a file is local only. The mark is read from its bytes, whatever its text is turned into. */

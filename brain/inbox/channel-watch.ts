@@ -50,7 +50,10 @@ export class ChannelWatch {
     this.#cancel = clock.after(LOOK_EVERY, () => {
       this.#lookLater();
       try {
-        for (const health of channels.health()) store.transaction(() => this.#look(health));
+        const all = channels.health();
+        if (all.every(({ state }) => state === "up") && !store.get("SELECT 1 FROM channel_outages"))
+          return;
+        store.transaction(() => all.forEach((health) => void this.#look(health)));
       } catch (err) {
         log.error({ err }, "the health of the channels cannot be stored");
       }

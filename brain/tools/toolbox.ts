@@ -15,7 +15,9 @@ export const PAGING = "paging";
 export const PENDING = "pending";
 
 export class Toolbox {
-  readonly #tools = new Map<string, { tool: Tool; parameters: Parameters }>();
+  readonly #tools = new Map<string, Tool>();
+  /** Made on first use, since most tools are never offered. */
+  readonly #parameters = new WeakMap<Tool, Parameters>();
 
   constructor(tools: readonly Tool[]) {
     this.add([...tools, this.#opener()]);
@@ -24,26 +26,26 @@ export class Toolbox {
   add(tools: readonly Tool[]): void {
     for (const tool of tools) {
       if (this.#tools.has(tool.name)) throw new Error(`Two tools are called ${tool.name}.`);
-      this.#tools.set(tool.name, { tool, parameters: parametersOf(tool) });
+      this.#tools.set(tool.name, tool);
     }
   }
 
   /** For tools that come and go while Reeve runs. A name that another set has is left to that one. */
   replace(set: string, tools: readonly Tool[]): void {
-    for (const [name, { tool }] of this.#tools) if (tool.set === set) this.#tools.delete(name);
+    for (const [name, tool] of this.#tools) if (tool.set === set) this.#tools.delete(name);
     this.add(tools.filter(({ name }) => !this.#tools.has(name)));
   }
 
   find(name: string): Tool | undefined {
-    return this.#tools.get(name)?.tool;
+    return this.#tools.get(name);
   }
 
   all(): Tool[] {
-    return [...this.#tools.values()].map(({ tool }) => tool);
+    return [...this.#tools.values()];
   }
 
   read(tool: Tool, given: ToolCall["arguments"]): Reading {
-    return readArguments(tool, this.#tools.get(tool.name)?.parameters ?? parametersOf(tool), given);
+    return readArguments(tool, this.#parametersOf(tool), given);
   }
 
   /** What to tell a model that called a tool that does not exist. */
@@ -68,10 +70,11 @@ export class Toolbox {
         (tool) => tool.set === CORE && (tool.name !== OPEN_TOOLS || sets.length > 0),
       ),
       ...permitted.filter((tool) => tool.set !== CORE && open.has(tool.set)),
-    ].map(({ name, description }) => ({
-      name,
-      description: name === OPEN_TOOLS ? `${description} Sets: ${sets.join(", ")}.` : description,
-      parameters: this.#tools.get(name)?.parameters ?? {},
+    ].map((tool) => ({
+      name: tool.name,
+      description:
+        tool.description + (tool.name === OPEN_TOOLS ? ` Sets: ${sets.join(", ")}.` : ""),
+      parameters: this.#parametersOf(tool),
     }));
   }
 
@@ -80,6 +83,12 @@ export class Toolbox {
     return names
       .flatMap((name) => this.find(name) ?? [])
       .flatMap(({ effect, set }) => (effect === "read" ? [] : set));
+  }
+
+  #parametersOf(tool: Tool): Parameters {
+    const parameters = this.#parameters.get(tool) ?? parametersOf(tool);
+    this.#parameters.set(tool, parameters);
+    return parameters;
   }
 
   #permitted(context: RunContext): Tool[] {
