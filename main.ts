@@ -47,6 +47,7 @@ import { openHome, refuseHalfRestored } from "./core/home.ts";
 import { LocalServer } from "./core/local-socket.ts";
 import { lockHome } from "./core/lock.ts";
 import { openLog } from "./core/log.ts";
+import type { Openers } from "./core/openers.ts";
 import { Secrets } from "./core/secrets.ts";
 import { Settings } from "./core/settings.ts";
 import type { Tool } from "./core/tool.ts";
@@ -115,7 +116,9 @@ async function assemble(
   const document = documentOpener({ clock, log, env });
   const userHome = env.HOME ?? homedir();
   const files = { home, userHome, clock, document, rules: () => config().files };
-  const open = {
+  const fence = createFence(home, userHome, files.rules);
+  const open: Openers = {
+    place: (path, reader) => fence(path, "read", reader).path,
     document,
     page: pageOpener({ guard, clock, log, home, document }),
     file: fileOpener(files),
@@ -149,7 +152,6 @@ async function assemble(
   });
   brain.install(createSearch(brain.services, { guard, env, config, resolve }));
   brain.install(createShell(brain.services, { userHome, env, guard, settings }));
-  const fence = createFence(home, userHome, files.rules);
   const browser = createBrowser(brain.services, {
     ...{ guard, env, resolve, settings: () => config().browser },
     fence,

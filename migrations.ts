@@ -13,6 +13,7 @@ import { limitTables } from "./brain/budget/limits.ts";
 import { waitingTables } from "./brain/budget/waiting.ts";
 import { summaryTables } from "./brain/compaction/summaries.ts";
 import { decisionTables } from "./brain/decisions/decisions.ts";
+import { taskTables } from "./brain/delegation/tasks.ts";
 import { grantTables } from "./brain/gate/grants.ts";
 import { channelOutageTables } from "./brain/inbox/channel-watch.ts";
 import { groupLineTables } from "./brain/inbox/group-lines.ts";
@@ -107,5 +108,5 @@ export const MIGRATIONS: readonly Migration[] = [
     choreTables,
     restoreTables,
   ],
-  [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables],
+  [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables, taskTables],
 ];

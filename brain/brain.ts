@@ -35,6 +35,11 @@ import { Listing } from "./conversations/listing.ts";
 import { conversationTools } from "./conversations/tools.ts";
 import { Decisions } from "./decisions/decisions.ts";
 import { ReplyCodes } from "./decisions/reply-codes.ts";
+import { Board } from "./delegation/board.ts";
+import { Delegation } from "./delegation/delegation.ts";
+import { Tasks } from "./delegation/tasks.ts";
+import { delegating } from "./delegation/tools.ts";
+import { Workers } from "./delegation/workers.ts";
 import { Grants } from "./gate/grants.ts";
 import { ChannelWatch } from "./inbox/channel-watch.ts";
 import { Channels } from "./inbox/channels.ts";
@@ -211,7 +216,17 @@ export function createBrain(given: BrainParts) {
   const compaction = new Compaction({ ...work, summaries });
   const recollections = new Recollections(work);
   const budgetWaits = new BudgetWaits(work);
-  const loop = new RunLoop({ ...work, budgetWaits, turns, calls, recollections, compaction });
+  const tasks = new Tasks(work);
+  const workers = new Workers({ ...work, tasks });
+  const loop = new RunLoop({
+    ...work,
+    workers,
+    budgetWaits,
+    turns,
+    calls,
+    recollections,
+    compaction,
+  });
   const queue = new RunQueue({ ...work, loop });
   followRevocations(work);
   const background = new Background({ ...work, turns });
@@ -273,6 +288,15 @@ export function createBrain(given: BrainParts) {
   const webLog = new WebLog(control);
   const inletOf = (name: string) =>
     name === WEB ? webLog.noting(reception.inlet(name)) : reception.inlet(name);
+  const handing = {
+    ...control,
+    turns,
+    background,
+    tasks,
+    workers,
+    board: new Board({ ...work, tasks }),
+  };
+  install(delegating({ ...handing, delegation: new Delegation(handing) }));
   install(new Learning(work));
   install(new StorageAlarm(work));
   install({

@@ -67,6 +67,8 @@ export interface FoundFile {
 }
 
 export interface Openers {
+  /** The real path of a file or folder that they may read. Throws a `Problem` that says why not. */
+  place(path: string, reader: Pick<RunContext, "person" | "abilities" | "bounds">): string;
   document: ReadDocument;
   /** The path may end in a pattern such as `*.pdf`. Throws a `Problem` that says why not. */
   folder(path: string, reader: Pick<RunContext, "person" | "abilities">): Folder;

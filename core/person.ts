@@ -1,3 +1,4 @@
+import type { Bounds } from "./bounds.ts";
 import type { Address } from "./channel.ts";
 
 export const ROLES = ["owner", "member", "guest"] as const;
@@ -96,6 +97,10 @@ export interface Task {
   readonly tools?: readonly string[];
   /** A dry run: it reads, and is only told what it would have done. */
   readonly trial?: boolean;
+  /** Its run is a worker's, and never speaks to the person. */
+  readonly delegated?: boolean;
+  /** The task whose grant it has, if that isn't its own. */
+  readonly under?: string;
 }
 
 /** Bound by code when a run is made, and never changed or taken from a tool's arguments. */
@@ -120,5 +125,10 @@ export interface RunContext {
   readonly persona?: string;
   /** Trusted text that follows the rules in every prompt. */
   readonly instructions?: string;
-  readonly budget: { readonly steps: number };
+  readonly bounds?: Bounds;
+  readonly budget: {
+    readonly steps: number;
+    /** Of a worker, with all that it delegates in its turn. */
+    readonly allowance?: { readonly answers: number; readonly tokens: number };
+  };
 }

@@ -17,6 +17,7 @@ const ALWAYS = [
   "skill_read",
   "nothing_to_report",
   "run_next",
+  "task_result",
 ];
 
 export function isAlwaysAllowed(tool: string): boolean {

@@ -46,6 +46,8 @@ export interface Destination {
   readonly name: string;
   /** A sentence for the card of a job that may reach it. */
   readonly caution?: string;
+  /** Its host, if it is a web site. */
+  readonly site?: string;
 }
 
 export interface Proposal {
@@ -126,6 +128,10 @@ export interface Success {
   /** A call that follows with no model asked. It is saved with this result, and passes the gate. */
   readonly next?: Shortcut;
   readonly trace?: Trace;
+  /** How a command that had its effect ended badly, such as with an exit code. */
+  readonly fault?: string;
+  /** Runs whose actions get their receipts under this run's reply. */
+  readonly covers?: readonly number[];
   /** The run ends here, with no reply. */
   readonly ends?: boolean;
   /** Names of tools. The rest of the run may use no other. */
@@ -139,7 +145,7 @@ export interface Success {
   };
 }
 
-export interface Failure extends Pick<Success, "shown" | "files" | "trace"> {
+export interface Failure extends Pick<Success, "shown" | "files" | "trace" | "covers"> {
   readonly ok: false;
   /** What went wrong and how to put it right, under the same rule as a success's output. */
   readonly output: string | Outside;

@@ -14,7 +14,7 @@ export function siteAt(address: string, profile: Profile): Destination | undefin
   if (!origin || !/^https?:$/.test(origin.protocol)) return undefined;
   const host = origin.host.replace(/^www\.(?=.+\.)/, "");
   const name = profile === "fresh" ? host : `${host} (${PROFILE_NAMES[profile]})`;
-  return { target: `${profile}:${host}`, name };
+  return { target: `${profile}:${host}`, name, site: origin.hostname };
 }
 
 /** "shop.example", a whole address, or either after a profile and a colon. */

@@ -3,8 +3,10 @@
  * path alone, by way of `core/held-folder.ts`.
  * A refusal says nothing of what lies beyond the fence, not even whether it exists.
  */
+
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { allowsPath } from "../../core/bounds.ts";
 import { makeFolder } from "../../core/disk.ts";
 import type { Home } from "../../core/home.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -35,7 +37,7 @@ export interface Place {
   readonly holds: "file" | "folder" | "nothing";
 }
 
-export type Visitor = Pick<RunContext, "person" | "abilities">;
+export type Visitor = Pick<RunContext, "person" | "abilities" | "bounds">;
 
 /** Throws a `Problem` that says why not. */
 export type Fence = (written: string, use: "read" | "write", visitor: Visitor) => Place;
@@ -45,7 +47,7 @@ export function createFence(
   userHome: string,
   rules = (): FileRules => NO_RULES,
 ): Fence {
-  return (written, use, { person, abilities }) => {
+  return (written, use, { person, abilities, bounds }) => {
     checkSpelling(written);
     makeFolder(home.workspace(person.id), 0o700);
     const workspace = realFolder(home.workspace(person.id));
@@ -56,6 +58,9 @@ export function createFence(
     const grants = own ? [] : grantsOf(person, rules(), userHome);
     const granted = grants.filter((grant) => isWithin(grant.path, path));
 
+    if (!inWorkspace && !allowsPath(bounds, path)) {
+      throw new Problem("That lies outside the folders that this work is kept to.");
+    }
     if (use === "read" && !own && granted.length === 0) {
       throw new Problem(`Only your workspace, notes and granted folders can be read. ${REMEDY}`);
     }

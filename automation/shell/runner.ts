@@ -2,6 +2,7 @@
 import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
+import { allowsPath } from "../../core/bounds.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Config } from "../../core/config-schema.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -9,7 +10,7 @@ import { explain } from "../../core/disk.ts";
 import type { Home } from "../../core/home.ts";
 import type { RunContext } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
-import { isWithin } from "../../core/real-path.ts";
+import { isWithin, realPath } from "../../core/real-path.ts";
 import { sandboxTrouble } from "../../core/sandbox-check.ts";
 import {
   type Action,
@@ -184,8 +185,14 @@ export class Runner {
     }
   }
 
-  #grants({ person }: RunContext) {
-    return grantsOf(person, this.parts.config().files, this.parts.userHome);
+  /** Of a grant that reaches beyond the run's bounds, only what lies within them. */
+  #grants({ person, bounds }: RunContext) {
+    return grantsOf(person, this.parts.config().files, this.parts.userHome).flatMap((grant) => {
+      if (allowsPath(bounds, grant.path)) return grant;
+      // A command could have put a link in a folder's place since it was named.
+      const inside = (path: string) => isWithin(grant.path, path) && realPath(path).path === path;
+      return bounds?.folders?.filter(inside).map((path) => ({ ...grant, path })) ?? [];
+    });
   }
 
   #closed(): string[] {

@@ -72,6 +72,7 @@ export function resultOf(
     shown: whole ? block(bothEnds(whole)) : undefined,
     deeds: changes?.length ? ["ran", "saved", "deleted"] : undefined,
     undo,
+    fault,
   };
 }
 

@@ -32,7 +32,7 @@ interface Standing {
   readonly ended: number | null;
 }
 
-export class Erasure extends EventEmitter<{ erased: [] }> {
+export class Erasure extends EventEmitter<{ erased: []; erasing: [conversation: number] }> {
   readonly #letters: Timetable;
 
   /** Made after all else that listens for the end of a run, since it may remove that run. */
@@ -71,6 +71,7 @@ export class Erasure extends EventEmitter<{ erased: [] }> {
       memory.history.delete(token);
       if (quote) this.#unquote(quote);
       if (conversation) {
+        this.emit("erasing", conversation);
         for (const run of runs.unfinishedIn(conversation))
           if (run.id !== asking) replies.cancel(run);
         this.#settle(conversation);
@@ -78,6 +79,13 @@ export class Erasure extends EventEmitter<{ erased: [] }> {
       audit.record({ actor, action: "delete conversation", target: token, outcome: "done" });
       this.#purge();
     });
+  }
+
+  /** For background work that was done for a conversation which is being erased. */
+  dropRun(id: number): void {
+    const run = this.parts.runs.get(id);
+    if (run) this.parts.replies.cancel(run);
+    this.#dropRun(id);
   }
 
   #settle(conversation: number): void {

@@ -1,4 +1,5 @@
 /** The one gate. Every tool call passes it, and passes it again when it resumes after a card. */
+import { allowsSite } from "../../core/bounds.ts";
 import type { RunContext } from "../../core/person.ts";
 import { EFFECTS, type Effect, type Tool } from "../../core/tool.ts";
 import { isAlwaysAllowed } from "../../core/tool-limits.ts";
@@ -21,6 +22,8 @@ export interface Passage {
   /** Those in force for this run: the requester's, and its own task's. */
   readonly grants: readonly Grant[];
   readonly halted?: boolean;
+  /** The hosts of the pages that it opens or acts in. */
+  readonly sites?: readonly string[];
   /** The call is one step of a browser or desktop task. */
   readonly errand?: boolean;
 }
@@ -36,6 +39,8 @@ export const HALTED = "Reeve is halted";
 export function gate(passage: Passage): Verdict {
   const { context, tool, effect, exposed, scope } = passage;
   if (!permits(context, tool)) return { outcome: "refuse", reason: "not permitted here" };
+  if (!isInBounds(passage))
+    return { outcome: "refuse", reason: "it is outside this work's limits" };
   if (passage.halted && isHaltable(passage)) return { outcome: "refuse", reason: HALTED };
   const forTool = passage.grants.filter((grant) => grant.tools.includes(tool.name));
   const approved = context.task && forTool.some((grant) => grant.task !== null);
@@ -65,6 +70,13 @@ export function gate(passage: Passage): Verdict {
       if (forTask && passage.errand) return allow("the task was approved");
       return ask("it always needs a yes", false);
   }
+}
+
+function isInBounds({ context: { bounds }, tool, effect, sites = [] }: Passage): boolean {
+  if (!bounds || isAlwaysAllowed(tool.name)) return true;
+  return (
+    (bounds.effects?.includes(effect) ?? true) && sites.every((site) => allowsSite(bounds, site))
+  );
 }
 
 /** People can still put their own things in order by command, such as the job that caused the halt. */

@@ -74,7 +74,7 @@ export class Grants {
     return [
       ...this.#inForce("person = ? AND task IS NULL", person.id),
       ...this.ofTask(errandOf(run)),
-      ...(task ? this.ofTask(task.id) : []),
+      ...(task ? this.ofTask(task.under ?? task.id) : []),
     ];
   }
 

@@ -1,4 +1,5 @@
 /** Gathers what the gate needs to know about one call, from the steps that led up to it. */
+import { siteOf } from "../../core/bounds.ts";
 import { isOutside } from "../../core/label.ts";
 import { normalizeUrl } from "../../core/links.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -32,8 +33,16 @@ export function passageOf(attempt: Attempt): Passage {
     link: exposed ? trace(attempt) : undefined,
     grants,
     halted,
+    sites: sitesOf(action),
     errand: action.errand !== undefined,
   };
+}
+
+function sitesOf({ target, errand }: Proposal): string[] {
+  const named = errand?.destinations.flatMap(({ site }) => site ?? []) ?? [];
+  return [...(/^https?:\/\//.test(target) ? [target] : []), ...named].map(
+    (each) => siteOf(each) ?? "",
+  );
 }
 
 /** Where the target stood before the model made this call, if it is an address. */

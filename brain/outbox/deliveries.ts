@@ -173,7 +173,7 @@ export class Deliveries {
 
   async #seal(seal: Extract<Letter, { kind: "seal" }>, adapter: Adapter): Promise<void> {
     const sql = "UPDATE outbox SET letter = json_set(letter, '$.sealed', ?) WHERE id = ?";
-    this.store.run(sql, seal.note, seal.message);
+    if (!seal.open) this.store.run(sql, seal.note, seal.message);
     const copies = this.store.all<{ letter: string; parts: string; platform_id: string }>(
       `SELECT letter, parts, platform_id FROM outbox JOIN delivered ON message = id
        WHERE id = ? AND part = json_array_length(parts) - 1`,
@@ -182,7 +182,11 @@ export class Deliveries {
     for (const copy of copies) {
       const parts = JSON.parse(copy.parts) as Part[];
       const sent = outgoing(JSON.parse(copy.letter) as Written, parts, parts.length - 1);
-      await replace(adapter, seal, copy.platform_id, { ...sent, buttons: [], note: seal.note });
+      await replace(adapter, seal, copy.platform_id, {
+        ...sent,
+        buttons: seal.open ? sent.buttons : [],
+        note: seal.note,
+      });
     }
   }
 }

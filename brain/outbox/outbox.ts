@@ -96,8 +96,14 @@ export type Written = Post & { readonly key: string };
 /** What a row asks of the courier. */
 export type Letter =
   | Written
-  /** Replaces the buttons of an earlier message with a note. */
-  | { readonly kind: "seal"; readonly to: Address; readonly message: number; readonly note: string }
+  /** Replaces the buttons of an earlier message with a note, or adds the note if it stays `open`. */
+  | {
+      readonly kind: "seal";
+      readonly to: Address;
+      readonly message: number;
+      readonly note: string;
+      readonly open?: true;
+    }
   /** Removes a preview that no reply took the place of. */
   | { readonly kind: "retract"; readonly to: Address; readonly run: number };
 
@@ -114,13 +120,13 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
     super();
   }
 
-  /** A message that is `held` waits for `release`. */
-  post(post: Post, state: "pending" | "held" = "pending"): void {
-    this.store.transaction(() => {
+  /** A message that is `held` waits for `release`. Returns its id. */
+  post(post: Post, state: "pending" | "held" = "pending"): number {
+    return this.store.transaction(() => {
       if (post.run !== undefined && post.kind !== "failure") this.#dropPreviews(post.run);
       const prefaces = state === "pending" ? this.#takePrefaces(post.to) : [];
       const markdown = [...prefaces, post.markdown].join("\n\n");
-      this.#add(this.written({ ...post, markdown }), state);
+      return this.#add(this.written({ ...post, markdown }), state);
     });
   }
 
@@ -196,6 +202,16 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
     const sql = "SELECT message FROM delivered WHERE channel = ? AND chat = ? AND platform_id = ?";
     const sent = this.store.get<{ message: number }>(sql, at.channel, at.chat, platformId);
     if (sent) this.#add({ kind: "seal", to: at, message: sent.message, note: this.mask(note) });
+  }
+
+  /** Puts a line under a message with buttons, in the place of any earlier line. */
+  annotate(message: number, to: Address, note: string, open?: "keeping its buttons"): void {
+    const sql = `DELETE FROM outbox WHERE lane = ? AND state = 'pending' AND kind = 'seal'
+      AND letter ->> 'message' = ?`;
+    this.store.transaction(() => {
+      this.store.run(sql, addressKey(to), message);
+      this.#add({ kind: "seal", to, message, note: this.mask(note), open: open && true });
+    });
   }
 
   /** A press can reveal a copy of a card whose send was never confirmed. True if it was news. */

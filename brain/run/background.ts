@@ -67,7 +67,8 @@ export class Background {
   begin(
     venue: Venue,
     task: Task,
-    inherited: Pick<RunContext, "abilities" | "tools">,
+    inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "unrecalled"> &
+      Partial<Pick<RunContext, "budget">>,
     brief: readonly NewStep[],
     own: Ability = "task",
   ): Run {
@@ -76,11 +77,13 @@ export class Background {
     const context: RunContext = {
       ...venue,
       attended: false,
-      abilities: [...abilities, own],
+      abilities: task.delegated ? abilities : [...abilities, own],
+      bounds: inherited.bounds,
+      unrecalled: inherited.unrecalled,
       tools: inherited.tools,
       task,
       scripted: brief.some(({ kind }) => kind === "call") || undefined,
-      budget: { steps: STEPS_IN_A_TASK },
+      budget: inherited.budget ?? { steps: STEPS_IN_A_TASK },
     };
     return store.transaction(() => {
       const run = runs.create(conversations.beginApart(task.id), context);

@@ -4,7 +4,7 @@ import type { CallStep } from "./steps.ts";
 
 /** What a tool's result makes of its step. The text inherits the label of the call and of its source. */
 export function withResult(call: CallStep, result: Result): Partial<CallStep> {
-  const { output, receipt, shown, files, trace } = result;
+  const { output, receipt, shown, files, trace, covers } = result;
   const success: Partial<Success> = result.ok ? result : {};
   const { undo, found, localOnly = false, rereads } = success;
   const source = typeof output === "string" ? undefined : output.source;
@@ -23,6 +23,8 @@ export function withResult(call: CallStep, result: Result): Partial<CallStep> {
     ends: success.ends,
     shown,
     trace,
+    covers,
+    fault: success.fault,
     files,
     image: success.image,
   };

@@ -140,6 +140,7 @@ export class Calls {
     const reading = toolbox.read(tool, step.arguments);
     if ("advice" in reading) return failure(reading.advice);
     progress.using(tool.activity, tool.name);
+    this.parts.runs.emit("busy", run, tool.activity);
     const upload = channels.get(context.address.channel)?.capabilities.files?.upload ?? 0;
     const uploadLimit = Math.min(upload, MAX_FILE_BYTES);
     const said = transcripts.lastWords(run);
@@ -156,6 +157,7 @@ export class Calls {
         signal,
       })
       .catch((error: unknown) => this.#broke(step, error));
+    if ("question" in action && context.task?.delegated) return unasked(action);
     return "target" in action ? { tool, action } : action;
   }
 
@@ -193,11 +195,13 @@ export class Calls {
     const call = this.#audited(run, planned, verdict, () =>
       steps.update(planned, { state: "started" }),
     );
-    const result = await action.perform().catch((error: unknown) => {
+    const outcome = await action.perform().catch((error: unknown) => {
       const broken = this.#broke(call, error);
       // An action that throws may have got halfway. Left as started, it is reported as unknown.
       return call.acts && !(error instanceof Problem) ? undefined : broken;
     });
+    const isMute = outcome && "question" in outcome && run.context.task?.delegated;
+    const result = isMute ? unasked(outcome) : outcome;
     if (!result || (signal.aborted && !("ok" in result && result.ok))) return;
     if ("question" in result) return approvals.question(run, { ...call, acts: false }, result);
     store.transaction(() => {
@@ -254,6 +258,12 @@ export class Calls {
     this.parts.log.error({ err, step: call.id, tool: call.tool }, "a tool failed");
     return failure("The tool broke. The details are in Reeve's log.");
   }
+}
+
+/** A worker never speaks to the person. A question may quote anything that its tool has seen. */
+function unasked({ question }: Question): Failure {
+  const content = `Not done: only the person could answer this, so put it in your report.\n\n${question}`;
+  return failure({ source: { kind: "question", name: "from a tool" }, content });
 }
 
 /** A query may carry content, and the audit log holds none. The digest covers the whole address. */

@@ -13,6 +13,7 @@ import type { Piece } from "../../memory/recall/piece.ts";
 import type { BudgetWaits } from "../budget/waiting.ts";
 import type { Compaction } from "../compaction/compaction.ts";
 import type { Decisions } from "../decisions/decisions.ts";
+import type { Workers } from "../delegation/workers.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Turns } from "../inbox/turns.ts";
 import type { ModelAnswer } from "../models/model.ts";
@@ -63,6 +64,7 @@ export class RunLoop {
       outages: Outages;
       budgetWaits: BudgetWaits;
       halt: Halt;
+      workers: Workers;
       decisions: Decisions;
       outbox: Outbox;
       channels: Channels;
@@ -82,7 +84,9 @@ export class RunLoop {
         const file = own.find((step) => fileOf(step)?.state === "remote");
         const recalled = recollections.of(run, own);
         if (run.context.task && halt.isOn()) runs.wait(run.id, "halt");
+        else if (!this.parts.workers.takesTurn(run)) runs.wait(run.id, "turn");
         else if (call) await calls.advance(shift, call);
+        else if (this.parts.workers.awaitsTasks(run)) runs.wait(run.id, "tasks");
         else if (run.context.scripted || own.filter(isCall).some(({ ends }) => ends))
           replies.conclude(run);
         else if (file) await attachments.fetch(shift, file);
@@ -98,7 +102,7 @@ export class RunLoop {
   async #askModel(shift: Shift, own: readonly Step[], recalled: readonly Piece[]): Promise<void> {
     const { store, clock, compaction, toolbox, outages, budgetWaits } = this.parts;
     const { run, signal, progress } = shift;
-    const spent = isSpent(run, own);
+    const spent = this.#isSpent(run, own);
     const began = clock.now();
     progress.thinking();
     const result = await compaction.call(shift, {
@@ -121,6 +125,10 @@ export class RunLoop {
       const calls = spent ? [] : result.calls.slice(0, CALLS_PER_ANSWER);
       this.#save(run, own, { ...result, calls, text: unfence(result.text) }, clock.now() - began);
     });
+  }
+
+  #isSpent(run: Run, own: readonly Step[]): boolean {
+    return isSpent(run, own) || this.parts.workers.isSpent(run, own);
   }
 
   #material(run: Run, own: readonly Step[], roomWithTools: number): Material {
@@ -170,7 +178,7 @@ export class RunLoop {
     }
     const { rest, warning } = checkClaims(text, own, () => transcripts.record(run));
     const corrected = own.some((step) => step.kind === "note" && step.text === CORRECTION);
-    if (warning && !corrected && !isSpent(run, own)) {
+    if (warning && !corrected && !this.#isSpent(run, own)) {
       steps.add(run.id, saved);
       steps.add(run.id, { kind: "note", text: CORRECTION, label: derive(CODE, [label]) });
       return;

@@ -92,9 +92,9 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
     store.transaction(() => {
       if (runs.get(run.id)?.endedAt !== undefined) return;
       const own = steps.of(run.id);
-      const acted = own.filter(
-        (step) => outcome !== "cancelled" || (step.kind === "call" && step.acts),
-      );
+      const acted = own
+        .flatMap((step) => [...steps.actionsIn(isCall(step) ? step.covers : []), step])
+        .filter((step) => outcome !== "cancelled" || (step.kind === "call" && step.acts));
       const { lines, buttons } = receiptsFor(acted);
       const lost = outcome === "cancelled" ? [] : lostFiles(own);
       const files = acted.filter(isCall).flatMap((call) => call.files ?? []);

@@ -41,6 +41,8 @@ export const WAITS = {
   halt: "the halt to end",
   cards: "your other cards: see /pending",
   budget: "room in the budget: see /usage",
+  turn: "its turn",
+  tasks: "the work that it delegated",
 } as const;
 
 type Wait = keyof typeof WAITS;
@@ -75,6 +77,8 @@ interface Events {
   queued: [run: Run];
   waiting: [run: Run];
   ended: [run: Run];
+  /** It is about to use a tool. This one comes outside any transaction. */
+  busy: [run: Run, activity: string];
 }
 
 export class Runs extends EventEmitter<Events> {
@@ -165,7 +169,7 @@ export class Runs extends EventEmitter<Events> {
     );
   }
 
-  #change(event: keyof Events, sql: string, ...values: (string | number)[]): void {
+  #change(event: Exclude<keyof Events, "busy">, sql: string, ...values: (string | number)[]): void {
     this.store.transaction(() => {
       const row = this.store.get<Row>(sql, ...values);
       if (row) this.emit(event, parse(row));

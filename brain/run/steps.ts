@@ -110,6 +110,8 @@ interface Call extends Common {
   readonly carried?: unknown;
   readonly trace?: Trace;
   readonly ends?: boolean;
+  readonly fault?: string;
+  readonly covers?: readonly number[];
   readonly shown?: string;
   /** Its card approved a whole task. */
   readonly errand?: boolean;
@@ -196,6 +198,13 @@ export class Steps {
   call(id: number): CallStep | undefined {
     const step = this.get(id);
     return step && isCall(step) ? step : undefined;
+  }
+
+  /** What these runs did or tried to do, with the work that they delegated. */
+  actionsIn(runs: readonly number[] = []): CallStep[] {
+    return runs
+      .flatMap((run) => this.of(run).filter(isCall))
+      .flatMap((call) => [...this.actionsIn(call.covers), ...(call.acts ? [call] : [])]);
   }
 
   tracesOf(person: string): (Trace & { run: number })[] {

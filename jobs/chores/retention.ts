@@ -59,6 +59,7 @@ export const RULES: readonly Rule[] = [
       WHERE later.job = occurrences.job ORDER BY id DESC LIMIT 1 OFFSET ${OCCURRENCES_KEPT - 1})`,
   },
   { table: "jobs", spent: SPENT_JOB },
+  { table: "tasks", spent: "ended_at < @cutoff" },
   {
     table: "passes",
     spent: `at < @cutoff AND id < (SELECT max(id) FROM passes AS later WHERE later.watch = passes.watch)`,

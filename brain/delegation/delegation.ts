@@ -1,0 +1,190 @@
+/**
+ * Takes a task from its brief to its result. Each move is made in the transaction that ends a run,
+ * so a crash neither loses a result nor hands one in twice.
+ */
+import { TERMINAL } from "../../core/channel.ts";
+import { CODE, derive, isOutside, type Label, MODEL, trusted } from "../../core/label.ts";
+import { block } from "../../core/markdown.ts";
+import { narrow } from "../../core/tool-limits.ts";
+import type { Erasure } from "../conversations/erasure.ts";
+import type { Grants } from "../gate/grants.ts";
+import type { Turns } from "../inbox/turns.ts";
+import type { Outbox } from "../outbox/outbox.ts";
+import type { Reach } from "../outbox/reach.ts";
+import type { Background } from "../run/background.ts";
+import { receiptsFor } from "../run/receipts.ts";
+import type { Report } from "../run/replies.ts";
+import type { Run, Runs } from "../run/runs.ts";
+import { isCall, type NewStep, planned, type Steps } from "../run/steps.ts";
+import type { People } from "../trust/people.ts";
+import { type Board, titleOf } from "./board.ts";
+import { type Delegated, nameOf, type Orders, type Tasks, type Verdict } from "./tasks.ts";
+import type { Workers } from "./workers.ts";
+
+export const RESULT = "task_result";
+export const CHECKER = "shell_run";
+
+const ORDERS =
+  "[You are a worker, and can't reach the person. Do this task. Your answer goes to whoever asked, so say in it what you did and found.]";
+const OUTPUT_KEPT = 4000;
+
+export class Delegation {
+  constructor(
+    private readonly parts: {
+      people: People;
+      runs: Runs;
+      steps: Steps;
+      grants: Grants;
+      turns: Turns;
+      outbox: Outbox;
+      reach: Reach;
+      background: Background;
+      erasure: Erasure;
+      tasks: Tasks;
+      workers: Workers;
+      board: Board;
+    },
+  ) {
+    const { background, runs, tasks, erasure } = parts;
+    background.onReport((run, report) => this.#ended(run, report));
+    runs.on("ended", ({ id, state, context }) => {
+      if (state === "cancelled" || context.task)
+        for (const task of tasks.from(id)) this.cancel(task);
+    });
+    erasure.on("erasing", (conversation) => {
+      for (const task of tasks.askedIn(conversation)) {
+        tasks.remove(task);
+        parts.grants.endTask(nameOf(task));
+        parts.board.close({ ...task, course: { ...task.course, verdict: "stopped" } });
+        for (const run of task.course.runs) erasure.dropRun(run);
+      }
+    });
+  }
+
+  /** Call it in a transaction. */
+  begin({ id, conversation, context }: Run, orders: Orders): Delegated {
+    const { tasks, board } = this.parts;
+    const root = tasks.of(context)?.root ?? conversation;
+    const task = tasks.add({ person: context.person.id, parent: id, root, orders });
+    return this.#work(
+      tasks.change(task, { board: context.task ? undefined : board.open(task) }),
+      [],
+    );
+  }
+
+  cancel({ course }: Delegated): void {
+    this.parts.background.cancel(course.runs.at(-1) ?? 0);
+  }
+
+  /** Each try begins afresh, from the brief and from how the last one ended. */
+  #work(task: Delegated, since: readonly NewStep[]): Delegated {
+    const { brief, label, until } = task.orders;
+    const check = until && `\n\nIt is done when this command succeeds: ${until}`;
+    return this.#run(task, [note(ORDERS), note(brief + (check ?? ""), label), ...since]);
+  }
+
+  #run(task: Delegated, steps: readonly NewStep[]): Delegated {
+    const { people, background, tasks } = this.parts;
+    const { address, permit, approved } = task.orders;
+    const person = people.get(task.person);
+    if (!person) return this.#end(task, "stopped");
+    const { left: allowance, runs } = task.course;
+    const run = background.begin(
+      { person, address, audience: "private" },
+      { id: nameOf(task), title: `task ${titleOf(task)}`, delegated: true, ...approved },
+      { ...permit, budget: { steps: allowance.answers, allowance } },
+      steps,
+    );
+    return tasks.change(task, { runs: [...runs, run.id] });
+  }
+
+  #ended(run: Run, { outcome, text, remark, label }: Report): void {
+    const { tasks, steps, workers } = this.parts;
+    const begun = tasks.of(run.context);
+    if (!begun) return;
+    const own = steps.of(run.id);
+    const { until } = begun.orders;
+    const { scripted } = run.context;
+    const words = { text: [text, remark].filter(Boolean).join("\n\n"), label };
+    const result = scripted ? begun.course.result : words;
+    const task = tasks.change(begun, { left: workers.leftFor(run, own), result });
+    if (outcome === "cancelled") this.#end(task, "stopped");
+    else if (scripted) this.#checked(task, own.findLast(isCall));
+    else if (outcome === "failed" || !until) this.#end(task, outcome);
+    else this.#run(task, planned({ tool: CHECKER, arguments: { command: until } }, label));
+  }
+
+  #checked(begun: Delegated, check: ReturnType<Steps["call"]>): void {
+    const { steps, tasks } = this.parts;
+    const { left, result = { text: "", label: begun.orders.label } } = begun.course;
+    if (check?.state === "done" && !check.fault) return void this.#end(begun, "passed");
+    const output = check ? steps.wholeText(check.id).slice(-OUTPUT_KEPT) : "";
+    const label = derive(MODEL, [result.label, check?.label ?? result.label]);
+    const text = `${result.text}\n\nThe check then gave:\n\n${block(output)}`;
+    const task = tasks.change(begun, { result: { text, label } });
+    // Only a command that ran has a source. One that was denied or refused would be so again.
+    if (!check?.source) this.#end(task, "failed");
+    else if (left.answers < 2 || left.tokens <= 0) this.#end(task, "spent");
+    else {
+      const source = isOutside(label) ? { kind: "task", name: `#${task.id}` } : undefined;
+      this.#work(task, [
+        note("[The check still fails. Go on from the last try:]"),
+        { kind: "quote", text, label, source },
+      ]);
+    }
+  }
+
+  #end(begun: Delegated, verdict: Verdict): Delegated {
+    const { tasks, grants, board, runs, steps } = this.parts;
+    const task = tasks.change(begun, { verdict });
+    grants.endTask(nameOf(task));
+    board.close(task);
+    const parent = runs.get(task.parent);
+    const { label } = task.course.result ?? task.orders;
+    const handing = planned({ tool: RESULT, arguments: { task: task.id }, carried: true }, label);
+    if (parent?.context.task && parent.endedAt === undefined) {
+      for (const step of handing) steps.add(parent.id, step);
+      if (parent.waitingFor === "tasks") runs.wake(parent.id);
+    } else if (parent && !parent.context.task && verdict !== "stopped") {
+      this.#handIn(task, parent, handing);
+    } else {
+      this.#tellDeeds(task);
+    }
+    return task;
+  }
+
+  /** A turn of the conversation that asked tells the person. It can't delegate again by itself. */
+  #handIn(task: Delegated, parent: Run, handing: readonly NewStep[]): void {
+    const { people, turns, reach } = this.parts;
+    const person = people.get(task.person);
+    if (!person) return;
+    const { address, asker } = task.orders;
+    const venue = { person, address, audience: "private" } as const;
+    const now = turns.contextFor(venue);
+    const context = {
+      ...narrow({ ...parent.context, person }, asker.tools),
+      // Whoever asked from a terminal may have closed it since.
+      address: address.channel === TERMINAL ? reach.laterPlace(venue) : address,
+      abilities: now.abilities.filter((ability) => asker.abilities.includes(ability)),
+      bounds: { ...parent.context.bounds, depth: 0 },
+      attended: false,
+    };
+    const opening = note("[A task that you delegated has ended. Tell the person what came of it.]");
+    turns.begin(parent.conversation, context, [opening, ...handing]);
+  }
+
+  /** Nobody takes its result in, but what it did before it was stopped is still told. */
+  #tellDeeds(task: Delegated): void {
+    const { steps, outbox } = this.parts;
+    const { lines, buttons } = receiptsFor(steps.actionsIn(task.course.runs));
+    if (lines.length === 0) return;
+    const markdown = `Task #${task.id} was stopped. Before that:\n\n${lines.join("\n")}`;
+    const run = task.course.runs.at(-1);
+    const post = { markdown, links: [], buttons: buttons.length > 0 ? buttons : undefined, run };
+    outbox.post({ ...post, to: task.orders.address, kind: "notice" });
+  }
+}
+
+function note(text: string, label: Label = trusted(CODE)): NewStep {
+  return { kind: "note", text, label };
+}

@@ -1,0 +1,275 @@
+/** `delegate`, and the ways to look at a task or cancel it. */
+import { z } from "zod";
+import { siteOf } from "../../core/bounds.ts";
+import type { ButtonHandler, Command } from "../../core/command.ts";
+import type { Feature } from "../../core/feature.ts";
+import { derive, isOutside, MODEL } from "../../core/label.ts";
+import { block, code } from "../../core/markdown.ts";
+import type { Openers } from "../../core/openers.ts";
+import type { Person, RunContext } from "../../core/person.ts";
+import { Problem } from "../../core/problem.ts";
+import { type Destination, defineTool, type Tool } from "../../core/tool.ts";
+import { toolsNamed } from "../../core/tool-limits.ts";
+import { count, shorten } from "../../core/words.ts";
+import { permits } from "../gate/gate.ts";
+import type { Grants } from "../gate/grants.ts";
+import type { Run, Runs } from "../run/runs.ts";
+import type { Steps } from "../run/steps.ts";
+import type { Toolbox } from "../tools/toolbox.ts";
+import { type Board, CANCEL, titleOf, VERDICTS } from "./board.ts";
+import { CHECKER, type Delegation, RESULT } from "./delegation.ts";
+import { isForWorkers, type Permit, permitFor } from "./permit.ts";
+import { type Delegated, nameOf, type Tasks } from "./tasks.ts";
+import type { Workers } from "./workers.ts";
+
+const names = z.array(z.string().trim().min(1)).max(50).optional();
+const number = z.int().min(1);
+const reads = ({ effect }: Tool) => effect === "read" || effect === "fetch";
+
+export function delegating(parts: {
+  runs: Runs;
+  steps: Steps;
+  grants: Grants;
+  toolbox: Toolbox;
+  open: Pick<Openers, "place">;
+  tasks: Tasks;
+  workers: Workers;
+  board: Board;
+  delegation: Delegation;
+}): Feature {
+  const { runs, steps, grants, toolbox, open, tasks, workers, board, delegation } = parts;
+  const common = { set: "tasks", needs: "jobs" } as const;
+
+  /** With none named, those that only read. */
+  function toolsFor(context: RunContext, named: readonly string[] | undefined, checks: boolean) {
+    const usable = toolbox.all().filter((tool) => permits(context, tool) && isForWorkers(tool));
+    const { tools, unknown } = toolsNamed([...(named ?? []), ...(checks ? [CHECKER] : [])], usable);
+    if (unknown[0] === undefined)
+      return usable.filter((tool) => tools.includes(tool.name) || (!named && reads(tool)));
+    const sets = [...new Set(usable.map(({ set }) => set))].join(", ");
+    throw new Problem(`A task can't have ${code(shorten(unknown[0], 60))}. The sets are: ${sets}.`);
+  }
+
+  const delegate = defineTool({
+    ...common,
+    name: "delegate",
+    description: "Hand long work to a background worker, whose result comes back to you.",
+    arguments: z.object({
+      brief: z.string().trim().min(1).max(8000).describe("All that it needs to know"),
+      tools: names.describe("Tools or sets. Default: reading only"),
+      folders: names.describe("Keep it to these, besides the workspace"),
+      sites: names.describe("Keep it to these"),
+      until: z.string().trim().max(1000).optional().describe("A shell command that must succeed"),
+      steps: z.int().min(2).optional(),
+    }),
+    effect: "write",
+    deeds: ["scheduled"],
+    activity: "Delegating",
+    async prepare({ brief, until, ...wishes }, { run, context, label }) {
+      const { person, address, abilities, task: above } = context;
+      if (context.private) throw new Problem("A private conversation can't delegate.");
+      if (tasks.isFull(person.id)) throw new Problem("Too many tasks are under way. See /tasks.");
+      const tools = toolsFor(context, wishes.tools?.length ? wishes.tools : undefined, !!until);
+      const permit = permitFor(context, workers.leftFor({ id: run, context }, steps.of(run)), {
+        tools: tools.map(({ name }) => name),
+        folders: listed(wishes.folders, (folder) => open.place(folder, context)),
+        sites: listed(wishes.sites, siteNamed),
+        answers: wishes.steps,
+      });
+      // Background work passes on its own grant, and can get no wider one for its workers.
+      const grantable = !above && !tools.every(reads);
+      const places = grantable ? placesOf(tools, permit, context) : [];
+      const approved = above
+        ? { tools: above.tools, under: above.under ?? above.id }
+        : { tools: grantable ? permit.tools : undefined };
+      const orders = {
+        ...{ brief, until: until || undefined, permit, address, approved },
+        ...{ label: derive(MODEL, [label]), asker: { abilities, tools: context.tools } },
+      };
+      return {
+        target: "a task",
+        effect: grantable ? "send" : "write",
+        card: cardFor(orders, tools, places),
+        state: JSON.stringify(places),
+        commit() {
+          const task = delegation.begin(runs.get(run) as Run, orders);
+          const grant = {
+            person: person.id,
+            tools: permit.tools,
+            task: nameOf(task),
+            expiresAt: null,
+          };
+          const targets = places.map(({ target }) => target);
+          if (grantable)
+            grants.add(person.id, { ...grant, targets, description: `task ${titleOf(task)}` });
+          const output = `Task ${task.id} has begun, and its result will come by itself. Do not do it too.`;
+          return { ok: true, output, receipt: `Began task #${task.id}` };
+        },
+      };
+    },
+  });
+
+  function find(person: Person, id: number): Delegated {
+    const task = tasks.get(id);
+    if (task?.person === person.id) return task;
+    throw new Problem("You have no task with that number. /tasks lists them.");
+  }
+
+  function cancel(person: Person, id: number): string {
+    const task = find(person, id);
+    if (task.course.verdict) throw new Problem(`That task has ended: it ${board.standing(task)}.`);
+    delegation.cancel(task);
+    return `Stopped task #${id}`;
+  }
+
+  const listFor = ({ id }: Person) => tasks.latest(id);
+  const lineFor = (task: Delegated) => `- Task ${titleOf(task)}, ${board.standing(task)}`;
+
+  const result = defineTool({
+    ...common,
+    name: RESULT,
+    description: "Read a task's result. With no number, list the tasks.",
+    arguments: z.object({ task: number.optional() }),
+    effect: "read",
+    activity: "Looking at a task",
+    async prepare({ task: id }, { context: { person, task: own }, carried }) {
+      if (own && !carried) throw new Problem("The results of your tasks come by themselves.");
+      const chosen = id === undefined ? listFor(person) : [find(person, id)];
+      const task = id === undefined ? undefined : chosen[0];
+      const label = derive(
+        MODEL,
+        chosen.map(({ orders, course }) => (task && course.result ? course.result : orders).label),
+      );
+      const content = [
+        chosen.map(lineFor).join("\n") || "There are none.",
+        task?.course.result?.text,
+      ]
+        .filter(Boolean)
+        .join("\n\n");
+      const output = isOutside(label)
+        ? { source: { kind: "task", name: id ? `#${id}` : "list" }, content }
+        : content;
+      const verdict = carried ? task?.course.verdict : undefined;
+      return {
+        target: id ? `task ${id}` : "tasks",
+        card: "Look at a task",
+        async perform() {
+          if (!task || !verdict) return { ok: true, output, label };
+          const covers = task.course.runs;
+          const receipt = `Task #${task.id} ${VERDICTS[verdict]}`;
+          const deeds = steps
+            .actionsIn(covers)
+            .flatMap((call) => (call.state === "done" && call.deeds) || []);
+          const ok = verdict === "done" || verdict === "passed";
+          return ok
+            ? { ok, output, label, receipt, covers, deeds }
+            : { ok, output, receipt, covers };
+        },
+      };
+    },
+  });
+
+  const canceller = defineTool({
+    ...common,
+    name: "task_cancel",
+    description: "Stop a task.",
+    arguments: z.object({ task: number }),
+    effect: "write",
+    activity: "Stopping a task",
+    prepare: async ({ task: id }, { context: { person } }) => ({
+      target: nameOf(find(person, id)),
+      card: `Stop task #${id}`,
+      commit: () => ({ ok: true, output: "Stopped.", receipt: cancel(person, id) }),
+    }),
+  });
+
+  const command: Command = {
+    name: "tasks",
+    summary: "List or cancel the work that I do in the background",
+    needs: "jobs",
+    run({ person, argument }) {
+      const [, id] = /^(?:cancel|stop) +#?(\d{1,15})$/i.exec(argument) ?? [];
+      if (id) return { markdown: `${cancel(person, Number(id))}.` };
+      if (argument)
+        throw new Problem("Send /tasks to list them, or `/tasks cancel 3` to stop one.");
+      const all = listFor(person);
+      const open = all.filter(({ course }) => !course.verdict);
+      const buttons = open.map(({ id }) => ({ label: `Cancel #${id}`, data: `${CANCEL}:${id}` }));
+      return {
+        markdown:
+          all.map(lineFor).join("\n") ||
+          "There are no tasks. Ask me to do something in the background.",
+        ...(open.length > 0 && {
+          buttons,
+          withoutButtons: "To stop one, send `/tasks cancel` and its number.",
+        }),
+      };
+    },
+  };
+
+  const button: ButtonHandler = {
+    prefix: CANCEL,
+    press: ({ person, argument }) => `${cancel(person, Number(argument) || 0)}.`,
+  };
+
+  return {
+    tools: [delegate, result, canceller],
+    commands: [command],
+    buttons: [button],
+    start: () => workers.start(),
+    stop: () => board.stop(),
+  };
+}
+
+function listed(given: readonly string[] | undefined, read: (each: string) => string) {
+  return given?.length ? given.map(read) : undefined;
+}
+
+function siteNamed(written: string): string {
+  const site = siteOf(written);
+  if (site) return site;
+  throw new Problem("Name a site as example.com.");
+}
+
+/** Each tool's usual place, and those of the folders and sites that it can act in. */
+function placesOf(tools: readonly Tool[], { bounds }: Permit, context: RunContext): Destination[] {
+  const all = ["", ...(bounds.folders ?? []), ...(bounds.sites ?? [])].flatMap((named) =>
+    tools.flatMap((tool) => {
+      try {
+        return tool.destination?.(named, context) ?? [];
+      } catch (error) {
+        // A folder that can only be read is simply not granted.
+        if (error instanceof Problem) return [];
+        throw error;
+      }
+    }),
+  );
+  return [...new Map(all.map((place) => [place.target, place])).values()];
+}
+
+function cardFor(
+  { brief, until, permit }: { brief: string; until?: string; permit: Permit },
+  tools: readonly Tool[],
+  places: readonly Destination[],
+): string {
+  const { folders, sites } = permit.bounds;
+  const onlyReads = tools.every(reads);
+  const terms = [
+    `Tools: ${tools.map(({ name }) => code(name)).join(", ")}`,
+    places.length > 0 && `May reach: ${places.map(({ name }) => code(name)).join(", ")}`,
+    folders && `Beyond your workspace, only: ${folders.map(code).join(", ")}`,
+    sites && `Only these sites: ${sites.map(code).join(", ")}`,
+    until && `It goes on until this succeeds: ${code(until)}`,
+    `At most ${count(permit.allowance.answers, "step")}`,
+  ];
+  return [
+    "**Do this in the background?**",
+    block(brief),
+    terms.flatMap((term) => (term ? `- ${term}` : [])).join("\n"),
+    !onlyReads &&
+      "It will use these without asking, so whatever it reads may reach those places. It asks for anything else.",
+    ...places.map(({ caution }) => caution && `⚠️ ${caution}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
