@@ -242,6 +242,7 @@ export function createBrain(given: BrainParts) {
       ...turnCommands({
         ...work,
         turns,
+        tasks,
         stopWaiting: (request): boolean => voiceNotes.stop(request),
       }),
       undo.command,

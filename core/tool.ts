@@ -130,8 +130,6 @@ export interface Success {
   readonly trace?: Trace;
   /** How a command that had its effect ended badly, such as with an exit code. */
   readonly fault?: string;
-  /** Runs whose actions get their receipts under this run's reply. */
-  readonly covers?: readonly number[];
   /** The run ends here, with no reply. */
   readonly ends?: boolean;
   /** Names of tools. The rest of the run may use no other. */
@@ -145,7 +143,7 @@ export interface Success {
   };
 }
 
-export interface Failure extends Pick<Success, "shown" | "files" | "trace" | "covers"> {
+export interface Failure extends Pick<Success, "shown" | "files" | "trace" | "label"> {
   readonly ok: false;
   /** What went wrong and how to put it right, under the same rule as a success's output. */
   readonly output: string | Outside;

@@ -33,7 +33,7 @@ export function search(
 ): Action {
   const query = readQuery(written, clock.now(), person.timezone);
   const connectors = office.mailboxesOf(person.id, query.account);
-  const name = connectors.map((each) => each.name).join(", ");
+  const name = connectors.map(({ address }) => address).join(", ");
 
   /** Each account's newest, as far down as this page could reach. */
   function lookIn(connector: Own) {

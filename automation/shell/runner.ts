@@ -126,7 +126,7 @@ export class Runner {
 
   /** Commands that could touch the same files take turns, so that each Undo has only its own. */
   #inTurn(context: RunContext, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    const key = this.#grants(context).length > 0 ? "" : context.person.id;
+    const key = this.#grants({ ...context, bounds: undefined }).length > 0 ? "" : context.person.id;
     const turn = (this.#queues.get(key) ?? Promise.resolve()).then(work);
     this.#queues.set(
       key,

@@ -2,6 +2,7 @@
 import type { Command, Request } from "../../core/command.ts";
 import { count } from "../../core/words.ts";
 import type { Decisions } from "../decisions/decisions.ts";
+import type { Tasks } from "../delegation/tasks.ts";
 import { ERASED, type Inbox } from "../inbox/inbox.ts";
 import type { Turns } from "../inbox/turns.ts";
 import type { Reach } from "../outbox/reach.ts";
@@ -24,6 +25,7 @@ export function turnCommands(parts: {
   outages: Outages;
   decisions: Decisions;
   reach: Reach;
+  tasks: Tasks;
   /** Calls off their messages that are no run yet, and says whether there were any. */
   stopWaiting(request: Request): boolean;
 }): Command[] {
@@ -93,6 +95,13 @@ export function turnCommands(parts: {
         );
       for (const run of theirs) replies.cancel(run);
       const any = parts.stopWaiting(request) || theirs.length > 0;
+      const open =
+        request.audience === "private" &&
+        parts.tasks.latest(request.person.id).some(({ course }) => !course.verdict);
+      if (open)
+        return {
+          markdown: `${any ? "Stopped. " : ""}Your background tasks go on: /tasks stops those.`,
+        };
       return { markdown: any ? "Stopped." : "There's nothing to stop." };
     },
   };

@@ -13,6 +13,7 @@ const EDIT_EVERY = 3 * SECOND;
 export const VERDICTS: Readonly<Record<Verdict, string>> = {
   done: "finished",
   passed: "finished, and its check passed",
+  cut: "ran out of steps, so its work may be unfinished",
   spent: "used up its budget, and its check still fails",
   failed: "failed",
   stopped: "was stopped",

@@ -12,6 +12,8 @@ import type { Turns } from "../inbox/turns.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Reach } from "../outbox/reach.ts";
 import type { Background } from "../run/background.ts";
+import type { Halt } from "../run/halt.ts";
+import { isSpent } from "../run/loop.ts";
 import { receiptsFor } from "../run/receipts.ts";
 import type { Report } from "../run/replies.ts";
 import type { Run, Runs } from "../run/runs.ts";
@@ -31,6 +33,7 @@ const OUTPUT_KEPT = 4000;
 export class Delegation {
   constructor(
     private readonly parts: {
+      halt: Halt;
       people: People;
       runs: Runs;
       steps: Steps;
@@ -48,14 +51,15 @@ export class Delegation {
     const { background, runs, tasks, erasure } = parts;
     background.onReport((run, report) => this.#ended(run, report));
     runs.on("ended", ({ id, state, context }) => {
-      if (state === "cancelled" || context.task)
+      // A halt ends a turn that is in the middle of an action, but only holds its tasks.
+      if (context.task || (state === "cancelled" && !parts.halt.isOn()))
         for (const task of tasks.from(id)) this.cancel(task);
     });
     erasure.on("erasing", (conversation) => {
       for (const task of tasks.askedIn(conversation)) {
         tasks.remove(task);
         parts.grants.endTask(nameOf(task));
-        parts.board.close({ ...task, course: { ...task.course, verdict: "stopped" } });
+        parts.board.close({ ...task, course: { verdict: "stopped", ...task.course } });
         for (const run of task.course.runs) erasure.dropRun(run);
       }
     });
@@ -108,9 +112,12 @@ export class Delegation {
     const words = { text: [text, remark].filter(Boolean).join("\n\n"), label };
     const result = scripted ? begun.course.result : words;
     const task = tasks.change(begun, { left: workers.leftFor(run, own), result });
+    const before = own.slice(0, -1);
+    const wasCutShort = isSpent(run, before) || workers.isSpent(run, before);
     if (outcome === "cancelled") this.#end(task, "stopped");
     else if (scripted) this.#checked(task, own.findLast(isCall));
-    else if (outcome === "failed" || !until) this.#end(task, outcome);
+    else if (outcome === "failed") this.#end(task, outcome);
+    else if (!until) this.#end(task, wasCutShort ? "cut" : "done");
     else this.#run(task, planned({ tool: CHECKER, arguments: { command: until } }, label));
   }
 
@@ -141,14 +148,19 @@ export class Delegation {
     board.close(task);
     const parent = runs.get(task.parent);
     const { label } = task.course.result ?? task.orders;
-    const handing = planned({ tool: RESULT, arguments: { task: task.id }, carried: true }, label);
+    const call = { tool: RESULT, arguments: { task: task.id }, carried: true };
+    // From the start, so that its actions get their receipts even if that run is stopped first.
+    const handing = planned(call, label).map((step) => ({
+      ...step,
+      ...(step.kind === "call" && { covers: task.course.runs }),
+    }));
     if (parent?.context.task && parent.endedAt === undefined) {
       for (const step of handing) steps.add(parent.id, step);
       if (parent.waitingFor === "tasks") runs.wake(parent.id);
     } else if (parent && !parent.context.task && verdict !== "stopped") {
       this.#handIn(task, parent, handing);
     } else {
-      this.#tellDeeds(task);
+      this.#tellStopped(task, !parent?.context.task && !task.course.board);
     }
     return task;
   }
@@ -174,11 +186,11 @@ export class Delegation {
   }
 
   /** Nobody takes its result in, but what it did before it was stopped is still told. */
-  #tellDeeds(task: Delegated): void {
+  #tellStopped(task: Delegated, isNews: boolean): void {
     const { steps, outbox } = this.parts;
     const { lines, buttons } = receiptsFor(steps.actionsIn(task.course.runs));
-    if (lines.length === 0) return;
-    const markdown = `Task #${task.id} was stopped. Before that:\n\n${lines.join("\n")}`;
+    if (lines.length === 0 && !isNews) return;
+    const markdown = `Task #${task.id} was stopped.\n\n${lines.join("\n")}`.trim();
     const run = task.course.runs.at(-1);
     const post = { markdown, links: [], buttons: buttons.length > 0 ? buttons : undefined, run };
     outbox.post({ ...post, to: task.orders.address, kind: "notice" });

@@ -28,7 +28,18 @@ const USUAL_ANSWERS = 40;
 const FEWEST_ANSWERS = 2;
 
 /** Each of these reaches the person, or a job that isn't the worker's. */
-const WITHHELD = ["ask", "withdraw", "file_send", "nothing_to_report", "run_next"];
+const WITHHELD = [
+  "ask",
+  "withdraw",
+  "file_send",
+  "browser_hand_over",
+  "todo_add",
+  "job_edit",
+  "job_run",
+  "job_resume",
+  "nothing_to_report",
+  "run_next",
+];
 const KEPT_BACK = ["schedule", "private", "task", "pass"];
 
 /** `left` is what the parent has yet to spend. Throws a `Problem` for a wish that goes beyond it. */

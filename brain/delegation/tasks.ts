@@ -37,7 +37,7 @@ export interface Orders {
   readonly asker: Pick<RunContext, "abilities" | "tools">;
 }
 
-export type Verdict = "done" | "passed" | "spent" | "failed" | "stopped";
+export type Verdict = "done" | "passed" | "cut" | "spent" | "failed" | "stopped";
 
 export interface Course {
   /** Oldest first. A worker's and a check's take turns. */

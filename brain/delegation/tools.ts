@@ -155,15 +155,12 @@ export function delegating(parts: {
         card: "Look at a task",
         async perform() {
           if (!task || !verdict) return { ok: true, output, label };
-          const covers = task.course.runs;
           const receipt = `Task #${task.id} ${VERDICTS[verdict]}`;
           const deeds = steps
-            .actionsIn(covers)
+            .actionsIn(task.course.runs)
             .flatMap((call) => (call.state === "done" && call.deeds) || []);
           const ok = verdict === "done" || verdict === "passed";
-          return ok
-            ? { ok, output, label, receipt, covers, deeds }
-            : { ok, output, receipt, covers };
+          return ok ? { ok, output, label, receipt, deeds } : { ok, output, label, receipt };
         },
       };
     },

@@ -36,6 +36,9 @@ export function sightings(steps: readonly Step[], requester: string): Map<string
       note(step.found ?? [], { origin: "search" });
       planted ||= stores(step) && isOutside(step.label);
     }
+    // The same goes for work that it delegated, or that was delegated to it.
+    const isBrief = step.kind === "note" && step.label.author === MODEL;
+    planted ||= step.source?.kind === "task" || (isBrief && isOutside(step.label));
     // Reading on gives a text no better standing than it had, wherever the model chose to begin.
     const sighting = step.continues
       ? (texts.get(step.continues.step) ?? COMPOSED)

@@ -4,12 +4,12 @@ import type { CallStep } from "./steps.ts";
 
 /** What a tool's result makes of its step. The text inherits the label of the call and of its source. */
 export function withResult(call: CallStep, result: Result): Partial<CallStep> {
-  const { output, receipt, shown, files, trace, covers } = result;
+  const { output, receipt, shown, files, trace, label } = result;
   const success: Partial<Success> = result.ok ? result : {};
   const { undo, found, localOnly = false, rereads } = success;
   const source = typeof output === "string" ? undefined : output.source;
   const fresh = { author: CODE, sources: source ? [source] : [], localOnly };
-  const own: Label = rereads?.label ?? success.label ?? fresh;
+  const own: Label = rereads?.label ?? label ?? fresh;
   return {
     state: result.ok ? "done" : "failed",
     text: typeof output === "string" ? output : output.content,
@@ -23,7 +23,6 @@ export function withResult(call: CallStep, result: Result): Partial<CallStep> {
     ends: success.ends,
     shown,
     trace,
-    covers,
     fault: success.fault,
     files,
     image: success.image,

@@ -142,7 +142,7 @@ export class Calls {
     progress.using(tool.activity, tool.name);
     this.parts.runs.emit("busy", run, tool.activity);
     const upload = channels.get(context.address.channel)?.capabilities.files?.upload ?? 0;
-    const uploadLimit = Math.min(upload, MAX_FILE_BYTES);
+    const uploadLimit = context.task?.delegated ? 0 : Math.min(upload, MAX_FILE_BYTES);
     const said = transcripts.lastWords(run);
     const action = await tool
       .prepare(reading.values, {

@@ -189,7 +189,7 @@ export class RunLoop {
 }
 
 /** Loops end in code. A spent run gets one more answer, without tools. */
-function isSpent(run: Run, steps: readonly Step[]): boolean {
+export function isSpent(run: Run, steps: readonly Step[]): boolean {
   const failures = steps
     .filter(isCall)
     .filter((call) => call.state !== "done")

@@ -66,9 +66,9 @@ export class Outages {
     // The details name this machine's servers, which is no business of a group.
     const message = run.context.audience === "group" ? "The model isn't answering." : detail;
     const { since, failures, told } = this.#of(run) ?? { since: now, failures: 0, told: 0 };
-    // Those commands act on a chat, and would not bring a job's run back.
+    // Those commands act on a chat, and would not bring back a run that no message began.
     const fail = (why: string, remedy: string) =>
-      replies.fail(run, run.context.task ? why : `${why} ${remedy}`);
+      replies.fail(run, run.context.attended ? `${why} ${remedy}` : why);
     if (fault === "overflow" || fault === "rejected" || (fault === "empty" && failures > 0)) {
       fail(message, "Send /retry to try again, or /new to start afresh.");
       return;

