@@ -36,9 +36,10 @@ import { conversationTools } from "./conversations/tools.ts";
 import { Decisions } from "./decisions/decisions.ts";
 import { ReplyCodes } from "./decisions/reply-codes.ts";
 import { Board } from "./delegation/board.ts";
+import { delegateTool } from "./delegation/delegate-tool.ts";
 import { Delegation } from "./delegation/delegation.ts";
+import { following } from "./delegation/following.ts";
 import { Tasks } from "./delegation/tasks.ts";
-import { delegating } from "./delegation/tools.ts";
 import { Workers } from "./delegation/workers.ts";
 import { Grants } from "./gate/grants.ts";
 import { ChannelWatch } from "./inbox/channel-watch.ts";
@@ -289,15 +290,11 @@ export function createBrain(given: BrainParts) {
   const webLog = new WebLog(control);
   const inletOf = (name: string) =>
     name === WEB ? webLog.noting(reception.inlet(name)) : reception.inlet(name);
-  const handing = {
-    ...control,
-    turns,
-    background,
-    tasks,
-    workers,
-    board: new Board({ ...work, tasks }),
-  };
-  install(delegating({ ...handing, delegation: new Delegation(handing) }));
+  const handing = { ...control, turns, background, tasks, workers };
+  const board = new Board(handing);
+  const delegation = new Delegation({ ...handing, board });
+  install({ tools: [delegateTool({ ...handing, delegation })] });
+  install(following({ ...handing, board, delegation }));
   install(new Learning(work));
   install(new StorageAlarm(work));
   install({
