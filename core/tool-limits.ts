@@ -16,6 +16,10 @@ const ALWAYS = [
   "withdraw",
   "skill_read",
   "nothing_to_report",
+  "agent_note",
+  "agent_goal",
+  "agent_finish",
+  "agent_journal",
   "run_next",
   "task_result",
 ];

@@ -110,6 +110,8 @@ export interface Success {
   readonly output: string | Outside;
   /** One short line of Markdown, shown under the reply. Every action gives one. */
   readonly receipt?: string;
+  /** Markdown on what code measured. It heads the reply, and begins with a receipt's mark. */
+  readonly stamp?: string;
   /** Handed to the tool's `undo` if the person presses Undo. */
   readonly undo?: string;
   /** Addresses that a search returned, which an exposed run may open without asking. */
@@ -143,7 +145,7 @@ export interface Success {
   };
 }
 
-export interface Failure extends Pick<Success, "shown" | "files" | "trace" | "label"> {
+export interface Failure extends Pick<Success, "shown" | "files" | "trace" | "label" | "stamp"> {
   readonly ok: false;
   /** What went wrong and how to put it right, under the same rule as a success's output. */
   readonly output: string | Outside;

@@ -52,7 +52,7 @@ export class Budget extends EventEmitter<{ eased: [] }> {
       audit: Audit;
       halt: Halt;
       timezone: () => string;
-      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice">;
+      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice" | "coders">;
     },
   ) {
     super();
@@ -102,7 +102,7 @@ export class Budget extends EventEmitter<{ eased: [] }> {
 
   #shortfall({ payer, tariff, most }: Order, except: readonly number[]): Shortfall | undefined {
     if (!tariff.paid) return undefined;
-    const prompt = costOf(tariff, { input: most.input, output: 0 }) ?? 0;
+    const prompt = costOf(tariff, { ...most, output: 0 }) ?? 0;
     const shortfalls = this.limits.over(payer.person).flatMap((limit) => {
       const spent = this.ledger.spent(limit.person, except);
       const after = { tokens: spent.tokens + most.input, money: spent.money + prompt };

@@ -39,6 +39,8 @@ export interface Tariff {
 export interface Tokens {
   readonly input: number;
   readonly output: number;
+  /** What they cost, where that is not worked out from a price. */
+  readonly money?: number;
 }
 
 export interface Amount {
@@ -68,8 +70,8 @@ const SUMS = `count(*) AS calls, total(input + output) AS tokens, sum(money) AS 
   total((input + output) * (paid AND money IS NULL)) AS unpriced,
   total((input + output) * estimated) AS estimated`;
 
-export function costOf({ price }: Tariff, { input, output }: Tokens): number | null {
-  return price ? (input * price.input + output * price.output) / 1e6 : null;
+export function costOf({ price }: Tariff, { input, output, money }: Tokens): number | null {
+  return money ?? (price ? (input * price.input + output * price.output) / 1e6 : null);
 }
 
 export class Ledger {

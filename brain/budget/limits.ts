@@ -36,7 +36,7 @@ export class Limits extends EventEmitter<{ changed: [] }> {
       store: Store;
       audit: Audit;
       ledger: Ledger;
-      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice">;
+      config: () => Pick<Config, "budget" | "models" | "embeddings" | "voice" | "coders">;
     },
   ) {
     super();
@@ -47,8 +47,8 @@ export class Limits extends EventEmitter<{ changed: [] }> {
     const { store } = this.parts;
     if (!person) {
       const config = this.parts.config();
-      const { models, embeddings, voice } = config;
-      const priced = [...models, embeddings, voice.transcribe, voice.speak].some(
+      const { models, embeddings, voice, coders = [] } = config;
+      const priced = [...models, ...coders, embeddings, voice.transcribe, voice.speak].some(
         (entry) => entry?.price,
       );
       return { tokens: config.budget.tokens, money: priced ? config.budget.money : undefined };

@@ -17,6 +17,7 @@ export function withResult(call: CallStep, result: Result): Partial<CallStep> {
     source,
     continues: rereads && { step: rereads.step, from: rereads.from, length: rereads.length },
     receipt,
+    stamp: result.stamp ?? call.stamp,
     undo,
     found,
     narrows: success.narrows,

@@ -99,7 +99,9 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
       const lost = outcome === "cancelled" ? [] : lostFiles(own);
       const files = acted.filter(isCall).flatMap((call) => call.files ?? []);
       const summarised = outcome !== "cancelled" && own.some((step) => step.kind === "summary");
-      const markdown = [text, remark, summarised && SUMMARISED, [...lost, ...lines].join("\n")]
+      const stamps = new Set(own.filter(isCall).map(({ stamp }) => stamp));
+      const below = [...lost, ...lines].join("\n");
+      const markdown = [...stamps, text, remark, summarised && SUMMARISED, below]
         .filter(Boolean)
         .join("\n\n");
       const exposed = own.some((step) => isOutside(step.label));

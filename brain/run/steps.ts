@@ -117,6 +117,7 @@ interface Call extends Common {
   /** Its card approved a whole task. */
   readonly errand?: boolean;
   readonly receipt?: string;
+  readonly stamp?: string;
   readonly undo?: string;
   readonly deeds?: readonly Deed[];
   readonly found?: readonly string[];
