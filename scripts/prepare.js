@@ -35,7 +35,7 @@ function undoLink() {
 
 if (isPacking) {
   // Building needs no SQLite, which would take minutes to compile.
-  if (!existsSync("node_modules/typescript")) run("npm ci --include=dev --ignore-scripts");
+  if (!existsSync("node_modules/rolldown")) run("npm ci --include=dev --ignore-scripts");
   run("node scripts/ready.js --build-only");
 } else if (isGlobal && env._PACOTE_NO_PREPARE_) {
   undoLink();

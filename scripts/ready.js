@@ -18,17 +18,19 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 function sources() {
   const folders = JSON.parse(readFileSync("tsconfig.json", "utf8")).include.filter(existsSync);
   const nested = folders.flatMap((folder) =>
-    readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`),
+    readdirSync(folder, { recursive: true }).map(
+      (file) => `${folder}/${file.replaceAll("\\", "/")}`,
+    ),
   );
   return [...readdirSync("."), ...nested].filter((file) => file.endsWith(".ts")).sort();
 }
 
-function refresh(stamp, inputs, work) {
+async function refresh(stamp, inputs, work) {
   const hash = createHash("sha256").update(process.versions.modules);
   for (const file of inputs) hash.update(file).update(readFileSync(file));
   const wanted = hash.digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-  work();
+  await work();
   writeFileSync(stamp, wanted);
 }
 
@@ -52,7 +54,7 @@ function install() {
 }
 
 if (!process.argv.includes("--build-only")) {
-  refresh("node_modules/.reeve-installed", ["package-lock.json"], install);
+  await refresh("node_modules/.reeve-installed", ["package-lock.json"], install);
 }
 
 const COPIED = ["memory/skills/bundled", "admin/web/static"];
@@ -62,9 +64,13 @@ const copied = COPIED.flatMap((folder) =>
     .map((file) => `${folder}/${file}`),
 );
 
-refresh("dist/.built", ["tsconfig.json", ...sources(), ...copied.sort()], () => {
+const inputs = ["tsconfig.json", "package-lock.json", "scripts/bundle.js", ...copied.sort()];
+
+await refresh("dist/.built", [...inputs, ...sources()], async () => {
   rmSync("dist", { recursive: true, force: true });
-  run("Building…", "node node_modules/typescript/bin/tsc --noCheck");
+  console.error("Building…");
+  const { bundle } = await import("./bundle.js");
+  await bundle(sources());
   for (const folder of COPIED) cpSync(folder, `dist/${folder}`, { recursive: true });
   chmodSync("dist/reeve.js", 0o755);
 });

@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { loadConfig } from "../../core/config.ts";
+import { signIn } from "../../fixtures/admin.ts";
 import { scratchFolder } from "../../fixtures/scratch.ts";
 import { scratchHome } from "../../fixtures/scratch-home.ts";
+import { createWorld } from "../../fixtures/world.ts";
 
 test("the image's first start opens the port that is published, and later ones change nothing", () => {
   const [home, bin] = [scratchHome(), scratchFolder()];
@@ -45,11 +47,12 @@ function layOutImage() {
   return join(root, "app");
 }
 
-test("the image holds the files that the set-up page reads", () => {
-  const script = `import { GUIDES } from "./dist/admin/web/pages/setup/guides.js";
-    console.log(Object.values(GUIDES).flatMap((guide) => guide.steps()));`;
-  const steps = execFileSync(process.execPath, ["--input-type=module", "-e", script], {
-    cwd: layOutImage(),
-  });
-  expect(`${steps}`).toContain("socket_mode_enabled");
+test("the image holds the files that the set-up page reads", async () => {
+  const { openReeve } = await import(join(layOutImage(), "dist", "main.js"));
+  const world = await createWorld();
+  const { operations, close } = await openReeve({ env: world.env, mode: "all" });
+  onTestFinished(() => close().finally(world.close));
+  const owner = await signIn({ operations: () => operations });
+  const { words } = await owner.get("/setup?step=channel&channel=slack");
+  expect(words).toContain("socket_mode_enabled");
 });
