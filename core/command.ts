@@ -36,6 +36,9 @@ export interface Shortcut {
   readonly carried?: unknown;
 }
 
+/** May recognise a whole message of this person's that needs no model. */
+export type Recogniser = (text: string, person: Person) => Shortcut | undefined;
+
 export interface Command extends MenuEntry {
   readonly needs: Ability;
   /** Its answer holds nothing personal, so a group may see it. */

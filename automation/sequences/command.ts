@@ -1,14 +1,15 @@
 /** `/sequence`, which needs no model. */
 import type { Command, Shortcut } from "../../core/command.ts";
 import { decodeText } from "../../core/decode.ts";
+import type { Library } from "../../core/library.ts";
 import { block, code } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
+import { pairsIn, signatureOf } from "../../core/variables.ts";
 import { count, shorten } from "../../core/words.ts";
-import { fileOf, type Library } from "./library.ts";
+import { fileOf, readSequence } from "./library.ts";
 import { RUN } from "./replay.ts";
 
-const PAIR = /(\w+)=(?:["“]([^"”]*)["”]|(\S*))(?:\s+|$)/gy;
 const MAX_SHOWN = 12_000;
 const USAGE = [
   "`/sequence save NAME item=tea` keeps my latest browser or desktop task, with `tea` as a variable.",
@@ -49,12 +50,9 @@ export function sequenceCommand(library: Library): Command {
 export function listSequences(library: Library, person: Person): string {
   const lines = library.names(person).map((name) => {
     try {
-      const { sequence } = library.read(person, name);
-      const values = Object.entries(sequence.variables).map(
-        ([key, value]) => `${key}=${value === null ? "…" : JSON.stringify(value)}`,
-      );
+      const sequence = readSequence(library, person, name).content;
       const steps = count(sequence.steps.length, `${sequence.in} step`);
-      return `- ${code([name, ...values].join(" "))}: ${steps}`;
+      return `- ${signatureOf(name, sequence.variables)}: ${steps}`;
     } catch (error) {
       if (error instanceof Problem) return `- ${code(name)}: ${error.message}`;
       throw error;
@@ -68,14 +66,4 @@ function read(argument: string) {
     /^(run|save|record|show|remove)\s+(\S+)\s*(.*)$/is.exec(argument) ?? [];
   if (!name) throw new Problem(USAGE);
   return { verb: verb.toLowerCase(), name, rest };
-}
-
-function pairsIn(text: string): string[] {
-  const pairs = [...text.matchAll(PAIR)];
-  if (pairs.map(([pair]) => pair).join("") === text) {
-    return pairs.map(([, key, spaced, bare]) => `${key}=${spaced ?? bare}`);
-  }
-  throw new Problem(
-    "Write each variable as `name=value`, with quotes around a value that has spaces.",
-  );
 }

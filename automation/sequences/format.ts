@@ -2,12 +2,12 @@
 import { z } from "zod";
 import { code, literal } from "../../core/markdown.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
+import { MAX_VALUE } from "../../core/variables.ts";
 import { shorten } from "../../core/words.ts";
 import { PROFILES } from "../browser/driver.ts";
 import { check, step as onDesktop } from "../desktop/steps.ts";
 
 export const MAX_STEPS = 100;
-export const MAX_VALUE = 2000;
 const FAULTS_SHOWN = 3;
 
 const words = z.string().min(1).max(MAX_VALUE);

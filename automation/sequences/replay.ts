@@ -16,7 +16,7 @@ import {
 import { count, shorten } from "../../core/words.ts";
 import { type Position, past, START, settle, stepAt, stopped } from "./course.ts";
 import { inOneLine, type Script } from "./format.ts";
-import { fileOf, type Kept } from "./library.ts";
+import { fileOf, type Kept, refusal } from "./library.ts";
 import type { Stage } from "./stage.ts";
 
 export const RUN = "sequence_run";
@@ -24,12 +24,6 @@ export const RUN = "sequence_run";
 interface Carried extends Position {
   readonly hash: string;
   readonly picture?: Upload;
-}
-
-/** `markdown` may quote the file, so a model gets it as outside content. */
-export function refusal(name: string, markdown: string): Failure {
-  const source = { kind: "sequence", name };
-  return { ok: false, output: { source, content: unmarked(markdown) }, shown: markdown };
 }
 
 export async function replay<Step extends object, Sign>(

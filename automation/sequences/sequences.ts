@@ -2,9 +2,11 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Feature, Services } from "../../core/feature.ts";
+import { Library } from "../../core/library.ts";
 import { code, unmarked } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { defineTool } from "../../core/tool.ts";
+import { readValues } from "../../core/variables.ts";
 import { takes } from "../browser/hand-over.ts";
 import type { Lease } from "../desktop/lease.ts";
 import type { Fence } from "../files/fence.ts";
@@ -12,16 +14,16 @@ import { openShelf } from "../files/shelf.ts";
 import { listSequences, sequenceCommand } from "./command.ts";
 import { type Browser, browserStage } from "./in-browser.ts";
 import { COMMON, keepingTools, name, pairs } from "./keeping.ts";
-import { Library } from "./library.ts";
+import { readSequence, refusal, SEQUENCES } from "./library.ts";
 import { desktopStage } from "./on-desktop.ts";
-import { RUN, refusal, replay } from "./replay.ts";
-import { filled, readValues } from "./variables.ts";
+import { RUN, replay } from "./replay.ts";
+import { filled } from "./variables.ts";
 
 export function createSequences(
   services: Services,
   { browser, desktop, fence }: { browser: Browser; desktop: Lease; fence: Fence },
 ): Feature {
-  const library = new Library(fence);
+  const library = new Library(fence, SEQUENCES);
   const shelf = () => openShelf(join(services.home.root, "outgoing"), services.clock);
 
   const run = defineTool({
@@ -35,9 +37,9 @@ export function createSequences(
     async prepare(args, call) {
       let about = "";
       try {
-        const kept = library.read(call.context.person, args.name);
+        const kept = readSequence(library, call.context.person, args.name);
         about = `I can't ${call.carried ? "go on with" : "replay"} ${code(kept.name)}. `;
-        const sequence = filled(kept.sequence, readValues(args.values));
+        const sequence = filled(kept.content, readValues(args.values));
         return await (sequence.in === "browser"
           ? replay(kept, sequence, browserStage(browser, sequence, call), args, call)
           : replay(kept, sequence, desktopStage(desktop, shelf, sequence, call), args, call));

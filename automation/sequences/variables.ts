@@ -4,26 +4,18 @@
  */
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
-import { count, shorten } from "../../core/words.ts";
-import { type Draft, MAX_VALUE, type Sequence } from "./format.ts";
+import {
+  checkKnown,
+  encoded,
+  fill,
+  reworded,
+  type Values,
+  valueNeeded,
+} from "../../core/variables.ts";
+import { shorten } from "../../core/words.ts";
+import type { Draft, Sequence } from "./format.ts";
 
-type Values = ReadonlyMap<string, string>;
-
-const MARK = /(\\?)\{\{\s*(\w+)\s*\}\}/g;
 const HOLDS_WORDS = ["text", "option", "name", "url", "path", "window", "value", "args"];
-
-/** Each pair is `name=value`. */
-export function readValues(pairs: readonly string[] = []): Values {
-  return new Map(
-    pairs.map((pair) => {
-      const [, name, value = ""] = /^([a-z]\w*)=(.*)$/is.exec(pair) ?? [];
-      if (!name) throw new Problem("Write each variable as name=value.");
-      // A tab or a line break would be typed as a key.
-      if (value.length <= MAX_VALUE && !/\p{Cc}/u.test(value)) return [name, value];
-      throw new Problem(`A value is one line of at most ${count(MAX_VALUE, "character")}.`);
-    }),
-  );
-}
 
 /** Throws a `Problem` if the file uses a variable that it does not list. */
 export function checkVariables(sequence: Sequence): void {
@@ -32,23 +24,17 @@ export function checkVariables(sequence: Sequence): void {
 
 export function filled(sequence: Sequence, given: Values): Sequence {
   const values = new Map([...Object.entries(sequence.variables), ...given]);
-  const names = Object.keys(sequence.variables);
-  for (const [name, value] of values) {
-    if (!names.includes(name)) {
-      const known = names.map(code).join(", ") || "none";
-      throw new Problem(`It has no variable ${code(shorten(name, 60))}. It has: ${known}.`);
-    }
-    if (value === null) throw new Problem(`It needs a value: add ${code(`${name}=…`)}.`);
-  }
-  const fill = (text: string, key: string) =>
-    text.replace(MARK, (mark, escaped: string, name: string) => {
-      if (escaped) return mark.slice(1);
+  for (const [name, value] of values) if (value === null) throw valueNeeded(name);
+  checkKnown(given, Object.keys(sequence.variables));
+  const withValues = (text: string, key: string) =>
+    fill(text, (name) => {
       const value = values.get(name);
       if (typeof value === "string") return key === "url" ? encoded(value) : value;
-      throw new Problem(`It uses ${code(shorten(mark, 60))}, which isn't among its variables.`);
+      const mark = code(shorten(`{{${name}}}`, 60));
+      throw new Problem(`It uses ${mark}, which isn't among its variables.`);
     });
   const { steps, interruptions } = sequence;
-  return { ...sequence, ...reworded({ steps, interruptions }, fill) } as Sequence;
+  return { ...sequence, ...inWords({ steps, interruptions }, withValues) } as Sequence;
 }
 
 /** Makes a variable of each value, wherever it stands as whole words in what was done. */
@@ -75,7 +61,7 @@ export function withVariables(draft: Draft, values: Values): Draft {
     return origin + rest;
   };
   const steps = draft.steps.map((step) => {
-    const marked = reworded(step, mark);
+    const marked = inWords(step, mark);
     const varies = (key: string) => JSON.stringify(Reflect.get(marked, key) ?? "").includes("{{");
     // Where such a step leads depends on the value.
     const leadsAnywhere = varies("control") || varies("url") || ("enter" in step && varies("text"));
@@ -89,16 +75,6 @@ export function withVariables(draft: Draft, values: Values): Draft {
   return { ...heading, variables: Object.fromEntries(values), steps, interruptions: [] };
 }
 
-function encoded(value: string): string {
-  return encodeURIComponent(Buffer.from(value).toString());
-}
-
-function reworded<Value>(value: Value, change: (text: string, key: string) => string): Value {
-  const walk = (each: unknown, key: string): unknown => {
-    if (typeof each === "string") return HOLDS_WORDS.includes(key) ? change(each, key) : each;
-    if (Array.isArray(each)) return each.map((item) => walk(item, key));
-    if (typeof each !== "object" || each === null) return each;
-    return Object.fromEntries(Object.entries(each).map(([name, it]) => [name, walk(it, name)]));
-  };
-  return walk(value, "") as Value;
+function inWords<Value>(value: Value, change: (text: string, key: string) => string): Value {
+  return reworded(value, (text, key) => (HOLDS_WORDS.includes(key) ? change(text, key) : text));
 }
