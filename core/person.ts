@@ -20,7 +20,8 @@ export interface Person {
  * What a tool or command needs of whoever uses it. `shared` is reading the household's memory,
  * `schedule` is making a job and `jobs` seeing or changing one, `accounts` is one's own mail and
  * calendars, `private` is starting a private conversation, and `host` is this machine beyond the
- * workspace. Only background runs have `task`, and only a system agent's has `pass`.
+ * workspace. Only background runs have `task`, only a system agent's has `pass`, and only the runs
+ * of a person's own agent have `agent`.
  */
 export type Ability =
   | "talk"
@@ -36,6 +37,7 @@ export type Ability =
   | "accounts"
   | "private"
   | "pass"
+  | "agent"
   | "host"
   | "shell"
   | "mcp"

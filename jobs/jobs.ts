@@ -47,6 +47,8 @@ export function createScheduling(brain: Brain, serverUrl: () => string) {
     buttons: [snoozing],
     explain({ person, argument }) {
       if (meansAgent(argument, jobs.of(person.id))) return undefined;
+      const word = argument.toLowerCase();
+      if (jobs.withAgents(person.id).some(({ agent }) => agent === word)) return undefined;
       const job = views.find(person, argument);
       return { markdown: views.story(job, person), run: views.lastRunOf(job) };
     },

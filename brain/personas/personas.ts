@@ -23,7 +23,7 @@ export const personaTables = `
 `;
 
 /** They are in every prompt, and must leave a small window room for the conversation. */
-const MAX_INSTRUCTIONS = 2000;
+export const MAX_INSTRUCTIONS = 2000;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,31}$/u;
 export const OFF = /^(off|none|default)$/i;
 const VERBS = /^(set|tools|show|delete|list)$/;
@@ -44,6 +44,9 @@ export function titleOf({ scope, name }: Place): string {
 }
 
 export class Personas {
+  /** For a persona that has been made an agent: what keeps a conversation to its policy. */
+  policyOf: (place: Place) => ((context: RunContext) => RunContext) | undefined = () => undefined;
+
   constructor(
     private readonly store: Store,
     private readonly catalogue: () => Catalogue,
@@ -53,6 +56,8 @@ export class Personas {
   bind(context: RunContext): RunContext {
     const persona = this.#usable(context).find((each) => titleOf(each) === context.persona);
     if (!persona) return { ...context, persona: undefined };
+    const policy = this.policyOf(persona);
+    if (policy) return policy(context);
     const limit = persona.tools && toolsNamed(persona.tools, this.catalogue()).tools;
     return narrow({ ...context, instructions: persona.instructions }, limit);
   }
@@ -97,7 +102,11 @@ export class Personas {
     if (OFF.test(name) || VERBS.test(name)) {
       throw new Problem(`/persona has its own use for ${code(name)}. Choose another name.`);
     }
-    return { scope: shared ? SHARED : person.id, name };
+    const place = { scope: shared ? SHARED : person.id, name };
+    if (!this.policyOf(place)) return place;
+    throw new Problem(
+      `That persona is an agent, and changes only with its setup. See ${code(`/agents ${name}`)}.`,
+    );
   }
 
   /** "all" lifts the limit, and "none" leaves no tool. */

@@ -67,19 +67,20 @@ export class Background {
   begin(
     venue: Venue,
     task: Task,
-    inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "unrecalled"> &
+    inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "unrecalled" | "instructions"> &
       Partial<Pick<RunContext, "budget">>,
     brief: readonly NewStep[],
-    own: Ability = "task",
+    own: Ability | readonly Ability[] = "task",
   ): Run {
     const { store, runs, steps, conversations, turns } = this.parts;
     const abilities = turns.abilitiesAt(venue).filter((each) => inherited.abilities.includes(each));
     const context: RunContext = {
       ...venue,
       attended: false,
-      abilities: task.delegated ? abilities : [...abilities, own],
+      abilities: task.delegated ? abilities : abilities.concat(own),
       bounds: inherited.bounds,
       unrecalled: inherited.unrecalled,
+      instructions: inherited.instructions,
       tools: inherited.tools,
       task,
       scripted: brief.some(({ kind }) => kind === "call") || undefined,
@@ -107,8 +108,8 @@ export class Background {
   }
 
   /** Such a run tells nobody by itself. The listener runs in the transaction that ends it. */
-  onReport(listener: (run: Run, report: Report) => void): void {
-    this.parts.replies.on("report", listener);
+  onReport(listener: (run: Run, report: Report) => void, place?: "first"): void {
+    this.parts.replies[place ? "prependListener" : "on"]("report", listener);
   }
 
   cancel(id: number): void {

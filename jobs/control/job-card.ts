@@ -6,13 +6,13 @@ import { NOUNS, whenOf } from "../scheduler/wording.ts";
 import type { Present } from "../time/schedule.ts";
 
 const IF_MISSED = { run: "it runs once, late", skip: "it is skipped", ask: "I ask you" };
+export const UNASKED =
+  "It will use these without asking, so whatever it reads may reach those places. It asks for anything else, and each time for paying, deleting for good, or a command with the internet or no sandbox.";
 
 export function cardFor(plan: Plan, present: Present, job?: Job): string {
   const noun = NOUNS[plan.kind];
   const heading = job ? `**Change ${noun} #${job.id} to this?**` : `**Set up this ${noun}?**`;
-  const warning =
-    plan.tools.length > 0 &&
-    "It will use these without asking, so whatever it reads may reach those places. It asks for anything else, and each time for paying, deleting for good, or a command with the internet or no sandbox.";
+  const warning = plan.tools.length > 0 && UNASKED;
   const cautions = plan.destinations.map(({ caution }) => caution && `⚠️ ${caution}`);
   return [heading, termsOf(plan, present), warning, ...cautions].filter(Boolean).join("\n\n");
 }

@@ -14,15 +14,17 @@ import type { Call, Destination, Question, Tool } from "../../core/tool.ts";
 import { isAlwaysAllowed, toolsNamed } from "../../core/tool-limits.ts";
 import { count, shorten, span } from "../../core/words.ts";
 import { type Job, MISSED_RULES, type Plan } from "../scheduler/job.ts";
+import type { Jobs } from "../scheduler/jobs.ts";
 import { repeats } from "../scheduler/scheduler.ts";
 import { shortestGap } from "../time/next.ts";
 import { moved, readWhen } from "../time/read.ts";
 import type { Present, Reading, Schedule } from "../time/schedule.ts";
 import type { Trigger } from "../triggers/trigger.ts";
+import { checkLineage, confined, lineageOf } from "./lineage.ts";
 
 const MAX_TEXT = 4000;
 const LEAST_GAP = { task: 5 * MINUTE, remind: MINUTE, todo: MINUTE };
-const LEEWAY = { soonest: LEAST_GAP.task, latest: 7 * DAY };
+export const LEEWAY = { soonest: LEAST_GAP.task, latest: 7 * DAY };
 const LOOKS = "every hour";
 
 export const jobText = z
@@ -57,14 +59,20 @@ export type Wishes = z.output<typeof settings> & {
 
 export class Planning {
   constructor(
-    private readonly parts: { toolbox: Toolbox; commands: Commands; triggers: readonly Trigger[] },
+    private readonly parts: {
+      toolbox: Toolbox;
+      commands: Commands;
+      jobs: Jobs;
+      triggers: readonly Trigger[];
+    },
   ) {}
 
   /** Both throw a `Problem` for what is impossible or past a limit. */
   async create(kind: Plan["kind"], wishes: Wishes, call: Call): Promise<Plan | Question> {
-    const { person, address, audience, abilities, tools } = call.context;
+    const { person, address, audience } = call.context;
     const blank: Plan = {
-      ...{ person: person.id, kind, address, audience, inherited: { abilities, tools } },
+      ...{ person: person.id, kind, address, audience },
+      ...lineageOf(kind, call.context, this.parts.jobs),
       ...{ text: "", label: call.label, tools: [], destinations: [], missed: "run", urgent: false },
     };
     const { when = "", on } = wishes;
@@ -85,10 +93,11 @@ export class Planning {
       leeway: kind === "task" && repeats(timed) ? LEEWAY : undefined,
       tools: kind === "task" ? reading.map(({ name }) => name) : [],
     };
-    return this.#settled({ ...timed, ...usual }, wishes, call);
+    return confined(await this.#settled({ ...timed, ...usual }, wishes, call), this.parts.jobs);
   }
 
   async edit(job: Job, wishes: Wishes, call: Call): Promise<Plan | Question> {
+    checkLineage(job, call.context, this.parts.jobs);
     const { id, state, next, failures, ...plan } = job;
     const { when, target } = wishes;
     if (target && !plan.trigger) throw new Problem("That one has no trigger, so it has no target.");
@@ -98,7 +107,8 @@ export class Planning {
         : when
           ? withSchedule(plan, rescheduled(plan.schedule, when, call))
           : plan;
-    return "question" in timed ? timed : this.#settled(timed, wishes, call);
+    if ("question" in timed) return timed;
+    return confined(await this.#settled(timed, wishes, call), this.parts.jobs);
   }
 
   #cued(plan: Plan, on: string, wishes: Wishes, call: Call, job?: number): Plan | Question {
@@ -136,7 +146,8 @@ export class Planning {
     const command = this.parts.commands.callIn(text);
     if (command) return this.#scripted({ ...common, call: command }, command, call);
     const tools = wishes.tools ? this.#named(wishes.tools, call.context) : plan.tools;
-    const destinations = this.#destinations({ ...common, tools }, wishes.to, call.context);
+    const found = tools.flatMap((name) => this.parts.toolbox.find(name) ?? []);
+    const destinations = destinationsOf(common, found, wishes.to, call.context);
     return { ...common, call: undefined, tools, destinations, leeway: leewayOf(plan, wishes) };
   }
 
@@ -172,26 +183,29 @@ export class Planning {
       `You have no tool called ${code(shorten(unknown[0], 60))}. There are: ${known}.`,
     );
   }
+}
 
-  /** Those that were named, each tool's own usual one, and the addresses in the text. */
-  #destinations(plan: Plan, to: readonly string[] | undefined, context: RunContext): Destination[] {
-    const tools = plan.tools.flatMap((name) => this.parts.toolbox.find(name) ?? []);
-    const meant = (name: string) =>
-      tools.flatMap((tool) => tool.destination?.(name, context) ?? []);
-    const named = to?.flatMap((name) => {
-      const found = meant(name);
-      if (found.length > 0) return found;
-      throw new Problem(
-        `None of the job's tools can send to ${code(shorten(name, 60))}. Check the name, or add the tool.`,
-      );
-    });
-    const addresses = findLinks(tools.some(({ effect }) => effect === "fetch") ? plan.text : "")
-      .flatMap(({ start, end }) => normalizeUrl(plan.text.slice(start, end)) ?? [])
-      .map((target) => ({ target, name: target }));
-    const kept = plan.destinations.filter(({ target, name }) => target !== name);
-    const all = [...(named ?? kept), ...meant(""), ...addresses];
-    return [...new Map(all.map((each) => [each.target, each])).values()];
-  }
+/** Those that were named, each tool's own usual one, and the addresses in the text. */
+export function destinationsOf(
+  plan: Pick<Plan, "text" | "destinations">,
+  tools: readonly Tool[],
+  to: readonly string[] | undefined,
+  context: RunContext,
+): Destination[] {
+  const meant = (name: string) => tools.flatMap((tool) => tool.destination?.(name, context) ?? []);
+  const named = to?.flatMap((name) => {
+    const found = meant(name);
+    if (found.length > 0) return found;
+    throw new Problem(
+      `None of its tools can send to ${code(shorten(name, 60))}. Check the name, or add the tool.`,
+    );
+  });
+  const addresses = findLinks(tools.some(({ effect }) => effect === "fetch") ? plan.text : "")
+    .flatMap(({ start, end }) => normalizeUrl(plan.text.slice(start, end)) ?? [])
+    .map((target) => ({ target, name: target }));
+  const kept = plan.destinations.filter(({ target, name }) => target !== name);
+  const all = [...(named ?? kept), ...meant(""), ...addresses];
+  return [...new Map(all.map((each) => [each.target, each])).values()];
 }
 
 /** As of the call, so that "in an hour" means the same when its card is answered later. */
@@ -214,7 +228,7 @@ function runsAllDay({ schedule }: Plan, call: Call): boolean {
   return schedule !== undefined && shortestGap(schedule, presentOf(call)) <= DAY / 6;
 }
 
-function checkGap({ kind, schedule }: Plan, call: Call): void {
+export function checkGap({ kind, schedule }: Pick<Plan, "kind" | "schedule">, call: Call): void {
   const least = LEAST_GAP[kind];
   if (!schedule || shortestGap(schedule, presentOf(call)) >= least) return;
   const what = kind === "task" ? "A job runs" : "A reminder repeats";

@@ -24,6 +24,7 @@ import { titleOf } from "../scheduler/wording.ts";
 import { isWhen } from "../time/read.ts";
 import type { Trigger } from "../triggers/trigger.ts";
 import type { Changes } from "./changes.ts";
+import { checkLineage } from "./lineage.ts";
 import { jobText, type Planning, settings, type Wishes } from "./planning.ts";
 import type { Views } from "./views.ts";
 
@@ -134,6 +135,7 @@ export function jobTools(parts: {
       arguments: named,
       async prepare({ job: name }, call) {
         const job = views.find(call.context.person, name);
+        checkLineage(job, call.context, jobs);
         if (from.includes(job.state)) return changes.other(job, verbs, call, () => change(job));
         throw new Problem(`That one is ${job.state === "ended" ? "over" : job.state} already.`);
       },
@@ -147,6 +149,7 @@ export function jobTools(parts: {
     deeds: ["ran"],
     async prepare({ job: name, dry }, { context, run }) {
       const job = views.find(context.person, name);
+      checkLineage(job, context, jobs);
       if (halt.isOn()) throw new Problem("I'm halted, so no job runs. The owner can send /resume.");
       if (dry && job.kind !== "task")
         throw new Problem("A reminder only shows its text, so it has no dry run.");

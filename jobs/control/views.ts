@@ -55,7 +55,8 @@ export class Views {
       .split(/[\s#]+/)
       .filter((word) => word && !FILLER.test(word));
     const numbered = words.length === 1 ? jobs.get(Number(words[0]) || 0) : undefined;
-    if (numbered?.person === person.id && numbered.state !== "deleted") return numbered;
+    if (numbered?.person === person.id && numbered.state !== "deleted" && !numbered.agent)
+      return numbered;
     const isNumber = words.length === 1 && /^\d+$/.test(words[0] ?? "");
     const theirs = isNumber || !named.trim() ? [] : jobs.of(person.id);
     const [job, ...others] = theirs.filter(({ text }) =>

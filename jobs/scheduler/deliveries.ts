@@ -92,7 +92,8 @@ export class Deliveries {
     const aside = cause.trial && job.audience === "group";
     const address = aside ? reach.chats(job.person)[0] : job.address;
     if (!person || !address) return undefined;
-    const from = `${job.kind === "task" ? "job" : "reminder"} #${job.id}`;
+    const noun = job.kind === "task" ? "job" : "reminder";
+    const from = job.agent ? `the agent ${job.agent}` : `${noun} #${job.id}`;
     const venue = { person, address, audience: aside ? "private" : job.audience };
     return background.deliver(venue, {
       ...write(person),

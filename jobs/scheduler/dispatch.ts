@@ -4,6 +4,7 @@ import type { Background } from "../../brain/run/background.ts";
 import type { Halt } from "../../brain/run/halt.ts";
 import type { Report } from "../../brain/run/replies.ts";
 import type { Run } from "../../brain/run/runs.ts";
+import type { NewStep } from "../../brain/run/steps.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { type Clock, HOUR } from "../../core/clock.ts";
 import { briefFor } from "./brief.ts";
@@ -23,7 +24,17 @@ interface Events {
   finished: [job: Job, occurrence: Occurrence, report: Report | undefined];
 }
 
+/** Decides about the jobs of agents. */
+export interface Keeper {
+  /** Why it may not begin now, in words that follow "because", and when to try again. */
+  hold(job: Job, cause: Cause): { reason: string; until?: number } | undefined;
+  /** The steps with which a wake begins. */
+  brief(job: Job, cause: Cause): NewStep[];
+}
+
 export class Dispatch extends EventEmitter<Events> {
+  keeper: Keeper | undefined;
+
   constructor(
     private readonly parts: {
       clock: Clock;
@@ -91,8 +102,8 @@ export class Dispatch extends EventEmitter<Events> {
   }
 
   /** Its last time has been claimed, so nothing will begin it again. */
-  isSpent({ id, next, trigger, kind }: Job): boolean {
-    if (next !== undefined || trigger || kind === "todo") return false;
+  isSpent({ id, next, trigger, kind, agent }: Job): boolean {
+    if (next !== undefined || trigger || agent || kind === "todo") return false;
     return this.parts.occurrences.open("missed", id).length === 0;
   }
 
@@ -110,7 +121,8 @@ export class Dispatch extends EventEmitter<Events> {
     const pause = failures >= MAX_FAILURES && job.state === "active";
     jobs.change(job, { failures, state: pause ? "paused" : job.state });
     if (!pause) return;
-    const remedy = `To start it again, send \`/jobs resume ${job.id}\`.`;
+    const command = job.agent ? `/agents ${job.agent} resume` : `/jobs resume ${job.id}`;
+    const remedy = `To start it again, send \`${command}\`.`;
     deliveries.notice(
       job,
       `I've paused ${titleOf(job)}: it failed ${failures} times in a row. ${why} ${remedy}`,
@@ -128,19 +140,27 @@ export class Dispatch extends EventEmitter<Events> {
   }
 
   #start(job: Job, occurrence: Occurrence): void {
-    const { clock, people, background, occurrences, deliveries } = this.parts;
+    const { clock, people, background, jobs, occurrences, deliveries } = this.parts;
     const person = people.get(job.person);
     const venue = person && { person, address: job.address, audience: job.audience };
     const bar = venue ? background.barAt(venue) : "its person has been removed";
+    const held = this.keeper?.hold(job, occurrence.cause);
     if (!venue || bar) {
       occurrences.settle(occurrence, "skipped", { reason: bar });
       if (occurrences.latest(job.id, 2)[1]?.reason !== bar)
         deliveries.notice(job, `I skipped ${titleOf(job)}, because ${bar}.`);
+    } else if (held) {
+      occurrences.settle(occurrence, "skipped", held);
+      const { until } = held;
+      if (until && !job.trigger && until < (job.next ?? Infinity))
+        jobs.change(job, { next: until });
     } else if (job.kind === "task") {
       const { trial } = occurrence.cause;
       const task = { id: taskOf(job), title: titleOf(job), tools: job.tools, trial };
-      const brief = briefFor(job, occurrence, { now: clock.now(), zone: person.timezone });
-      const run = background.begin(venue, task, job.inherited, brief);
+      const wake = job.agent ? this.keeper?.brief(job, occurrence.cause) : undefined;
+      const brief = wake ?? briefFor(job, occurrence, { now: clock.now(), zone: person.timezone });
+      const own = wake ? (["task", "agent"] as const) : "task";
+      const run = background.begin(venue, task, job.inherited, brief, own);
       occurrences.settle(occurrence, "running", { run: run.id });
     } else {
       occurrences.settle(occurrence, "delivered", { run: deliveries.remind(job, occurrence) });

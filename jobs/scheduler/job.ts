@@ -16,14 +16,19 @@ export interface Plan {
   readonly label: Label;
   /** Set when a task's text is a command, which then runs with no model. */
   readonly call?: Shortcut;
-  /** It has a schedule or a trigger. Only a to-do may have neither. */
+  /** It has a schedule or a trigger. Only a to-do or an agent's may have neither. */
   readonly schedule?: Schedule;
   readonly trigger?: Cue;
   /** Where it was asked for. */
   readonly address: Address;
   readonly audience: RunContext["audience"];
   /** Of the run that made it, which its own runs can only narrow. */
-  readonly inherited: Pick<RunContext, "abilities" | "tools">;
+  readonly inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "instructions"> &
+    Partial<Pick<RunContext, "budget">>;
+  /** The name of the agent whose wakes these are. Only that agent's setup changes the job. */
+  readonly agent?: string;
+  /** The job of the agent that made this task, whose pause, quiet hours and budget hold for it too. */
+  readonly keptBy?: number;
   /** What its card named. The grant itself is kept by the gate, and can be revoked there. */
   readonly tools: readonly string[];
   readonly destinations: readonly Destination[];
@@ -57,6 +62,6 @@ export interface Job extends Plan {
 }
 
 /** Names it in its runs, its grant and its costs. */
-export function taskOf({ id }: Pick<Job, "id">): string {
-  return `job ${id}`;
+export function taskOf({ id, agent }: Pick<Job, "id" | "agent">): string {
+  return agent ? `agent ${id} (${agent})` : `job ${id}`;
 }

@@ -40,6 +40,11 @@ export class Jobs extends EventEmitter<{ saved: [job: Job, before: Job | undefin
 
   /** Those that are active or paused, the next one first. */
   of(person: string): Job[] {
+    return this.withAgents(person).filter(({ agent }) => !agent);
+  }
+
+  /** Also those through which their agents wake. */
+  withAgents(person: string): Job[] {
     const order = "ORDER BY state, next IS NULL, next, id";
     return this.#select(`person = ? AND state IN ('active', 'paused') ${order}`, person);
   }

@@ -42,9 +42,9 @@ export class Scheduler {
       for (const job of jobs.overdue()) this.#arm(job);
     });
     due.on("rewound", () => this.reconcile());
-    people.on("zone", (id) => this.#replan(jobs.of(id)));
+    people.on("zone", (id) => this.#replan(jobs.withAgents(id)));
     people.on("removed", ({ id }) => {
-      for (const job of jobs.of(id)) jobs.change(job, { state: "deleted" });
+      for (const job of jobs.withAgents(id)) jobs.change(job, { state: "deleted" });
     });
   }
 

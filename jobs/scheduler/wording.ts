@@ -14,11 +14,13 @@ export function gistOf({ text }: Pick<Plan, "text">): string {
 
 /** Within a sentence. */
 export function titleOf(job: Job): string {
+  if (job.agent) return `the agent ${code(job.agent)}`;
   return `${NOUNS[job.kind]} #${job.id} ${code(gistOf(job))}`;
 }
 
 /** Above what it reports. */
 export function headingOf(job: Job): string {
+  if (job.agent) return `**Agent** ${code(job.agent)}`;
   return `**Job #${job.id}** ${code(gistOf(job))}`;
 }
 

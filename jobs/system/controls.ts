@@ -1,23 +1,32 @@
 /** `/agents`, and the tools that do the same in plain words. */
 import { z } from "zod";
-import type { Answer, Command, Request } from "../../core/command.ts";
+import type { Answer, Command, Request, Shortcut } from "../../core/command.ts";
 import type { Feature } from "../../core/feature.ts";
-import { code } from "../../core/markdown.ts";
+import { isOutside } from "../../core/label.ts";
+import { code, unmarked } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { defineTool } from "../../core/tool.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import { AGENT_NAMES, meansAgent } from "./agent.ts";
 import { type Flagged, howToUnmute } from "./flagged.ts";
-import { describeEntry, type Roster, type Wishes } from "./roster.ts";
+import { describeEntry, type OwnAgents, type Roster, type Wishes } from "./roster.ts";
 
 const HISTORY = 10;
+/** The most that a Telegram button carries. */
+const BUTTON_BYTES = 64;
 const USAGE =
-  "Send `/agents triage` for its history, and add `run`, `on`, `off` or a time, as in `/agents triage every hour` or `/agents brief 7:30`. `/agents mutes` lists muted senders.";
+  "Send `/agents triage` for its history, and add `run`, `on`, `off` or a time, as in `/agents triage every hour` or `/agents brief 7:30`. `/agents mutes` lists muted senders. An agent of your own takes `wake`, `pause`, `resume`, `journal`, `setup` or `delete`. To make one, tell me what it is for.";
+const VERB_FIRST = /^(?:run|on|off|wake|pause|resume|delete|journal|setup|load)$/;
 const common = { set: "agents", needs: "memory" } as const;
 
-export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }): Feature {
-  const { roster, flagged, jobs } = parts;
+export function controls(parts: {
+  roster: Roster;
+  flagged: Flagged;
+  own: OwnAgents;
+  jobs: Jobs;
+}): Feature {
+  const { roster, flagged, own, jobs } = parts;
 
   function overview(person: Person): string {
     return [...roster.entries(person).map(describeEntry), roster.disclosure(person)]
@@ -28,8 +37,17 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
   function story(person: Person, name: string): string {
     const stories = roster.named(person, name).map((entry) => {
       const passes = entry.history(HISTORY).map(({ markdown }) => `- ${markdown}`);
-      const history = passes.join("\n") || "No pass has had anything to look at yet.";
-      return `${describeEntry(entry)}\n\n${entry.about}\n\n${history}`;
+      const none = entry.own ? "Its journal is empty." : "No pass has had anything to look at yet.";
+      const journal = passes.length > 0 && entry.own && "Journal:";
+      return [
+        describeEntry(entry),
+        entry.about,
+        entry.own?.kept(),
+        journal,
+        passes.join("\n") || none,
+      ]
+        .filter(Boolean)
+        .join("\n\n");
     });
     return stories.join("\n\n");
   }
@@ -39,7 +57,7 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
     return senders.length > 0 ? `Muted: ${senders.join(", ")}.` : "Nobody is muted.";
   }
 
-  function answer(request: Request): Answer {
+  function answer(request: Request): Answer | Shortcut {
     const { person, answerAt, argument } = request;
     const [, first = "", rest = ""] = /^(shared lint|\S*)\s*(.*)$/is.exec(argument) ?? [];
     const verb = first.toLowerCase();
@@ -53,9 +71,11 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
       const news = flagged.setMuted(person, sender, verb === "mute");
       return { markdown: verb === "mute" ? `${news} ${howToUnmute(sender)}` : news };
     }
-    const [name, wish] = /^(run|on|off)$/.test(verb) && rest ? [rest, verb] : [first, rest];
+    const [name, wish] = VERB_FIRST.test(verb) && rest ? [rest, verb] : [first, rest];
     if (wish === "") return { markdown: story(person, name), ...runButtons(person, name) };
-    if (/^run( now)?$/i.test(wish)) return { markdown: roster.runner(person, name)() };
+    const answered = own.answer(person, name, wish);
+    if (answered) return answered;
+    if (/^(?:run|wake)( now)?$/i.test(wish)) return { markdown: roster.runner(person, name)() };
     return { markdown: roster.set(person, name, roster.settingsFor(person, name, wishesIn(wish))) };
   }
 
@@ -63,7 +83,11 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
     const entries = only ? roster.named(person, only) : roster.entries(person);
     const buttons = entries
       .filter(({ runnable }) => runnable)
-      .map(({ name }) => ({ label: only ? "Run now" : `Run ${name} now`, data: `agent:${name}` }));
+      .map(({ name, own }) => ({
+        label: `${own ? "Wake" : "Run"}${only ? "" : ` ${name}`} now`,
+        data: `agent:${name}`,
+      }))
+      .filter(({ data }) => Buffer.byteLength(data) <= BUTTON_BYTES);
     return buttons.length > 0 ? { buttons } : {};
   }
 
@@ -78,21 +102,29 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
     ...common,
     name: "agent_list",
     description: "Show the background agents and muted senders, or one agent's history.",
-    arguments: z.object({ name: z.enum(AGENT_NAMES).optional() }),
+    arguments: z.object({ name: z.string().optional() }),
     effect: "read",
     activity: "Listing agents",
     prepare: async ({ name }, { context: { person } }) => ({
       target: name ?? "agents",
       card: "List your agents",
       async perform() {
-        const content = name ? story(person, name) : `${overview(person)}\n\n${mutes(person)}`;
+        const its = name ? roster.ownNamed(person, name)?.own : undefined;
+        const setup = its ? `\n\n${its.setup()}` : "";
+        const content = name
+          ? story(person, name) + setup
+          : `${overview(person)}\n\n${mutes(person)}`;
         // A server may have worded a fault, and a sender their own address.
         const isForeign =
-          name ||
+          (its ? isOutside(its.label()) : name) ||
           flagged.mutes(person).length > 0 ||
-          roster.entries(person).some(({ troubled }) => troubled);
+          roster.entries(person).some(({ troubled, own }) => troubled && !own);
         const source = { kind: "list of agents", name: "with text from others" };
-        return { ok: true, output: isForeign ? { source, content } : content };
+        return {
+          ok: true,
+          output: isForeign ? { source, content } : content,
+          localOnly: its?.label().localOnly,
+        };
       },
     }),
   });
@@ -200,10 +232,19 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
     tools: [list, change, run, mute],
     buttons: [
       flagged,
-      { prefix: "agent", press: ({ person, argument }) => roster.runner(person, argument)() },
+      {
+        prefix: "agent",
+        press({ person, argument }) {
+          const woken = own.answer(person, argument, "wake");
+          return woken && "markdown" in woken
+            ? unmarked(woken.markdown)
+            : roster.runner(person, argument)();
+        },
+      },
     ],
     explain({ person, argument }) {
-      if (!meansAgent(argument, jobs.of(person.id))) return undefined;
+      if (!meansAgent(argument, jobs.of(person.id)) && !roster.ownNamed(person, argument))
+        return undefined;
       const runs = roster.named(person, argument).flatMap((entry) => entry.history(HISTORY));
       return { markdown: story(person, argument), run: runs.find(({ run }) => run)?.run };
     },
@@ -212,7 +253,7 @@ export function controls(parts: { roster: Roster; flagged: Flagged; jobs: Jobs }
 
 /** Whoever names a time wants it to run. */
 function wishesIn(words: string): Wishes {
-  if (/^(on|off)$/i.test(words)) return { on: /^on/i.test(words) };
+  if (/^(on|off|resume|pause)$/i.test(words)) return { on: /^(on|resume)/i.test(words) };
   const place = /^place\b\s*(.*)$/is.exec(words)?.[1];
   if (place === "") throw new Problem("Add a town, as in `/agents brief place Porto`, or `none`.");
   return place ? { place } : { on: true, when: words };

@@ -3,6 +3,8 @@ import type { Halt } from "../../brain/run/halt.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { type Supervision, WHAT_IS_REVIEWED } from "../../brain/trust/supervision.ts";
 import { type Clock, DAY, HOUR, MINUTE } from "../../core/clock.ts";
+import type { Answer, Shortcut } from "../../core/command.ts";
+import type { Label } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
@@ -39,6 +41,24 @@ export interface Entry {
   readonly changeable: boolean;
   readonly runnable: boolean;
   history(limit: number): { readonly markdown: string; readonly run?: number }[];
+  /** Of an agent that the person made. */
+  readonly own?: {
+    /** Whether its objective is. */
+    readonly met: boolean;
+    /** Its setup file, and the plain text that is in force. */
+    readonly path: string;
+    setup(): string;
+    /** Its subgoals and notes. */
+    kept(): string;
+    /** Of those, and of its journal. */
+    label(): Label;
+  };
+}
+
+export interface OwnAgents {
+  entries(person: Person): Entry[];
+  /** Serves `/agents NAME WISH`. Nothing, if that concerns none of these. */
+  answer(person: Person, name: string, wish: string): Answer | Shortcut | undefined;
 }
 
 /** In a person's own words. "none" takes the place away. */
@@ -58,11 +78,13 @@ export class Roster {
       watches: Watches;
       rota: Rota;
       passes: Passes;
+      own: OwnAgents;
     },
   ) {}
 
   entries(person: Person): Entry[] {
-    return this.parts.rota.of(person).map((duty) => this.#entry(duty));
+    const { own, rota } = this.parts;
+    return [...own.entries(person), ...rota.of(person).map((duty) => this.#entry(duty))];
   }
 
   /** Markdown for someone who is supervised, and otherwise empty. */
@@ -138,14 +160,20 @@ export class Roster {
 
   /** Several people may be under review. */
   named(person: Person, name: string): Entry[] {
-    return this.#named(person, name).map((duty) => this.#entry(duty));
+    const own = this.ownNamed(person, name);
+    return own ? [own] : this.#named(person, name).map((duty) => this.#entry(duty));
+  }
+
+  ownNamed(person: Person, name: string): Entry | undefined {
+    const wanted = name.trim().normalize("NFC").toLowerCase();
+    return this.parts.own.entries(person).find((entry) => entry.name === wanted);
   }
 
   #named(person: Person, name: string): [Duty, ...Duty[]] {
     const all = this.parts.rota.of(person);
     const [first, ...others] = all.filter(({ agent }) => agent.name === agentNamed(name));
     if (first) return [first, ...others];
-    const names = [...new Set(all.map(({ agent }) => code(agent.name)))].join(", ");
+    const names = [...new Set(this.entries(person).map((entry) => code(entry.name)))].join(", ");
     throw new Problem(`You have no agent called ${code(shorten(name, 40))}. Yours are ${names}.`);
   }
 
@@ -213,9 +241,9 @@ export class Roster {
   }
 }
 
-export function describeEntry({ title, name, on, when, place, standing }: Entry): string {
+export function describeEntry({ title, name, on, when, place, standing, own }: Entry): string {
   const weather = place ? `, with the weather for ${code(place)}` : "";
-  return `**${title}** (${code(name)}): ${on ? when + weather : "off"}. ${standing}`.trim();
+  return `**${title}** (${code(name)}): ${on ? when + weather : own ? "paused" : "off"}. ${standing}`.trim();
 }
 
 function everySpan(gap: number): string {

@@ -14,7 +14,7 @@ import { Flagged } from "./flagged.ts";
 import { lint } from "./lint.ts";
 import { Passes } from "./passes.ts";
 import { review } from "./review.ts";
-import { Roster } from "./roster.ts";
+import { type OwnAgents, Roster } from "./roster.ts";
 import { Rota } from "./rota.ts";
 import { triage } from "./triage.ts";
 import { Watches } from "./watches.ts";
@@ -30,6 +30,7 @@ export function createSystemAgents(
     connectors: Connectors;
     mailboxes: Mailboxes;
     calendars: Calendars;
+    ownAgents: { steering: OwnAgents };
   },
 ) {
   const { supervision } = brain.forAdmin.household;
@@ -48,7 +49,8 @@ export function createSystemAgents(
   const rota = new Rota({ ...records, agents });
   const endings = new Endings({ ...records, rota });
   const passes = new Passes({ ...records, rota, endings });
-  const roster = new Roster({ ...records, rota, passes });
+  const own = more.ownAgents.steering;
+  const roster = new Roster({ ...records, rota, passes, own });
 
   /** A new account needs its starting point now, and a mended one need not wait. */
   function lookAgain({ person }: Connector): void {
@@ -63,9 +65,9 @@ export function createSystemAgents(
   people.on("removed", ({ id }) => passes.plan(id, { leaving: true }));
   supervision.on("changed", ({ supervisor }) => passes.plan(supervisor));
 
-  const { tools = [], ...own } = controls({ roster, flagged, jobs: more.scheduling.jobs });
+  const { tools = [], ...rest } = controls({ roster, flagged, own, jobs: more.scheduling.jobs });
   const feature: Feature = {
-    ...own,
+    ...rest,
     tools: [...tools, passes.tool()],
     start: () => passes.planAll(),
     stop: () => passes.stop(),

@@ -2,10 +2,12 @@
  * Looks at pages and feeds on due rows, and sets a job off only when one has changed. What was seen
  * is stored in the transaction that does so, and a look stays due until it has been stored.
  */
+
 import { permits } from "../../brain/gate/gate.ts";
 import type { Background } from "../../brain/run/background.ts";
 import type { Halt } from "../../brain/run/halt.ts";
 import type { People } from "../../brain/trust/people.ts";
+import { allowsSite, siteOf } from "../../core/bounds.ts";
 import { type Clock, MINUTE } from "../../core/clock.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Due, Timetable } from "../../core/due.ts";
@@ -87,6 +89,8 @@ export class Watchers {
   #read(kind: keyof typeof KINDS, { target, looks }: Wanted, call: Call): Cue {
     if (!permits(call.context, { name: "web_fetch", needs: "web" }))
       throw new Problem("Pages can't be opened here, so none can be watched.");
+    if (!allowsSite(call.context.bounds, siteOf(target) ?? ""))
+      throw new Problem("That lies outside the sites that this work is kept to.");
     const page = this.parts.open.page(target, call.signal);
     if ("ok" in page) throw new Problem(String(page.output));
     const often = looks && literal(describe(looks, presentOf(call)));
