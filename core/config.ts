@@ -100,7 +100,7 @@ export function readConfig({ config: path }: Home): Buffer {
 }
 
 /** Only the first, because the rest tend to follow from it. */
-function syntaxFault(document: Document, source: string): Fault | undefined {
+export function syntaxFault(document: Document, source: string): Fault | undefined {
   const fence = source.search(/^```/m);
   if (fence >= 0)
     return { offset: fence, fix: "Remove the lines of backticks around the settings" };
@@ -145,7 +145,7 @@ function faultsOf(issue: z.core.$ZodIssue, document: Document): Fault[] {
 }
 
 /** Where the path's last key stands or, if that is missing, the nearest key above it. */
-function locate(
+export function locate(
   document: Document,
   path: readonly PropertyKey[],
 ): { offset: number; node: unknown } {

@@ -2,7 +2,7 @@
 import type { Audit } from "./audit.ts";
 import type { Address, Health } from "./channel.ts";
 import type { Clock } from "./clock.ts";
-import type { Answer, ButtonHandler, Command, Request, Shortcut } from "./command.ts";
+import type { Answer, ButtonHandler, Command, Recogniser, Request } from "./command.ts";
 import type { Card, Deciding } from "./decision.ts";
 import type { Due } from "./due.ts";
 import type { Home } from "./home.ts";
@@ -55,7 +55,7 @@ export interface Feature {
   readonly commands?: readonly Command[];
   readonly buttons?: readonly ButtonHandler[];
   /** Each may recognise a whole message that needs no model. */
-  readonly shortcuts?: readonly ((text: string) => Shortcut | undefined)[];
+  readonly shortcuts?: readonly Recogniser[];
   /** Serves `/why` with an argument. `run` is the latest one of the thing that it names. */
   explain?(request: Request): { markdown: string; run?: number } | undefined;
   /** For `/status`, which shows it under `name` as it shows a channel. */

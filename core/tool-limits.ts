@@ -29,7 +29,10 @@ export function isAlwaysAllowed(tool: string): boolean {
 }
 
 /** `limit` holds names of tools. Without one, the context stays as it is. */
-export function narrow(context: RunContext, limit: readonly string[] | undefined): RunContext {
+export function narrow<Limited extends Pick<RunContext, "tools">>(
+  context: Limited,
+  limit: readonly string[] | undefined,
+): Limited {
   if (!limit) return context;
   const allowed = [...new Set([...limit, ...ALWAYS])];
   return { ...context, tools: context.tools?.filter((name) => allowed.includes(name)) ?? allowed };

@@ -1,8 +1,10 @@
 /** `/why` tells what became of a message, step by step, and what it cost. */
+
 import type { Command, Request } from "../../core/command.ts";
 import type { Feature } from "../../core/feature.ts";
 import { CODE, derive, MODEL } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
+import { Problem } from "../../core/problem.ts";
 import { count, moment, shorten, span } from "../../core/words.ts";
 import { describePrice } from "../budget/amounts.ts";
 import type { Budget } from "../budget/budget.ts";
@@ -91,9 +93,7 @@ export function whyCommand(parts: {
     summary: "Explain your last message, the one you reply to, or a job",
     needs: "talk",
     run(request) {
-      const [thing] = request.argument
-        ? features.flatMap((each) => each.explain?.(request) ?? [])
-        : [];
+      const thing = request.argument ? explanation(features, request) : undefined;
       if (thing) {
         const latest = runs.get(thing.run ?? 0);
         const more = latest ? ["Its latest run:", ...story(latest)] : [];
@@ -152,4 +152,20 @@ function costOf(steps: readonly Step[], price: string): string {
   const counted = answers.every((answer) => answer.usage);
   const size = counted ? count(tokens, "token") : "tokens not reported by the server";
   return `Cost: ${count(answers.length, "model call")}, ${size}${price && `, ${price}`}.`;
+}
+
+/** One feature's complaint that it has no such thing counts only if no other has it either. */
+function explanation(features: readonly Feature[], request: Request) {
+  let complaint: Problem | undefined;
+  for (const feature of features) {
+    try {
+      const found = feature.explain?.(request);
+      if (found) return found;
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      complaint ??= error;
+    }
+  }
+  if (complaint) throw complaint;
+  return undefined;
 }

@@ -113,6 +113,8 @@ interface Call extends Common {
   readonly fault?: string;
   /** Runs whose actions get their receipts under this run's reply. */
   readonly covers?: readonly number[];
+  /** By a workflow whose result this call takes in. */
+  readonly spent?: { readonly answers: number; readonly tokens: number };
   readonly shown?: string;
   /** Its card approved a whole task. */
   readonly errand?: boolean;

@@ -73,6 +73,8 @@ export class People extends EventEmitter<Events> {
     private readonly timezone: () => string,
   ) {
     super();
+    // Most features have something to let go of when a person is removed.
+    this.setMaxListeners(0);
   }
 
   get(id: string): Person | undefined {

@@ -60,6 +60,7 @@ export const RULES: readonly Rule[] = [
   },
   { table: "jobs", spent: SPENT_JOB },
   { table: "tasks", spent: "ended_at < @cutoff" },
+  { table: "workflow_runs", spent: "ended_at < @cutoff" },
   {
     table: "passes",
     spent: `at < @cutoff AND id < (SELECT max(id) FROM passes AS later WHERE later.watch = passes.watch)`,
