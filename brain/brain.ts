@@ -36,6 +36,7 @@ import { conversationTools } from "./conversations/tools.ts";
 import { Decisions } from "./decisions/decisions.ts";
 import { ReplyCodes } from "./decisions/reply-codes.ts";
 import { Board } from "./delegation/board.ts";
+import { Commissions } from "./delegation/commissions.ts";
 import { delegateTool } from "./delegation/delegate-tool.ts";
 import { Delegation } from "./delegation/delegation.ts";
 import { following } from "./delegation/following.ts";
@@ -293,7 +294,8 @@ export function createBrain(given: BrainParts) {
   const handing = { ...control, turns, background, tasks, workers };
   const board = new Board(handing);
   const delegation = new Delegation({ ...handing, board });
-  install({ tools: [delegateTool({ ...handing, delegation })] });
+  const commissions = new Commissions({ ...handing, delegation });
+  install({ tools: [delegateTool({ ...handing, commissions })] });
   install(following({ ...handing, board, delegation }));
   install(new Learning(work));
   install(new StorageAlarm(work));
@@ -317,11 +319,17 @@ export function createBrain(given: BrainParts) {
       toolbox,
       commands,
       background,
+      personas,
+      workers,
       channels,
       groups,
       hearing,
       hide: (text: string) => screening.hide(text),
       halt: work.halt,
+      tasks,
+      delegation,
+      commissions,
+      turns,
     },
     halt: work.halt,
     /** What the admin page is built from. */

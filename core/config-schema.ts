@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
+import { coders } from "./config-coders.ts";
 import { mcp } from "./config-mcp.ts";
 import { search, weather } from "./config-search.ts";
 import { files, shell } from "./config-shell.ts";
@@ -217,6 +218,7 @@ export const configSchema = section({
   weather: weather.prefault({}),
   files: files.prefault({}),
   shell: shell.prefault({}),
+  coders: coders.default([]),
   browser: browser.prefault({}),
   desktop: section({ enabled: enabled.default(false) }).prefault({}),
   voice: voice.prefault({}),

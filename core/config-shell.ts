@@ -9,9 +9,9 @@ export const ARGUMENT_TYPES = ["text", "number", "boolean"] as const;
 
 const flag = z.boolean("write true or false, without quotes");
 const name = text.regex(TOOL_NAME, "write a short name in small letters, digits and _");
-const word = z.union([z.string(), z.number().transform(String)], "write text, in quotes");
+export const word = z.union([z.string(), z.number().transform(String)], "write text, in quotes");
 
-const path = text.refine(
+export const path = text.refine(
   (value) => isAbsolute(value) || /^~($|[/\\])/.test(value),
   "write the whole path, such as ~/Documents or /srv/scans",
 );

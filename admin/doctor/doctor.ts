@@ -15,6 +15,7 @@ import { explainStorage } from "../../core/storage-fault.ts";
 import { span } from "../../core/words.ts";
 import { browser } from "./browser.ts";
 import { type Check, type Finding, fault, type Patient, type Surroundings } from "./check.ts";
+import { coders } from "./coders.ts";
 import { audit, backups, chores, config, database, secrets } from "./data.ts";
 import { desktop } from "./desktop.ts";
 import { documents } from "./documents.ts";
@@ -28,6 +29,7 @@ const CHECKS: readonly Check[] = [
   ...[running, config, secrets, database, audit],
   ...[disk, clock, adminPage, models, channels, search, mcp, backups, chores],
   shell,
+  coders,
   browser,
   desktop,
   documents,

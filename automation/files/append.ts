@@ -14,7 +14,7 @@ export function appended(existing: Buffer, addition: string): Buffer {
   return Buffer.concat([existing, encode(lines, charset)]);
 }
 
-function encode(text: string, charset: string): Uint8Array {
+export function encode(text: string, charset: string): Uint8Array {
   if (charset === "utf-8") return Buffer.from(text);
   if (charset === "utf-16le") return Buffer.from(text, "utf16le");
   if (charset === "utf-16be") return Buffer.from(text, "utf16le").swap16();

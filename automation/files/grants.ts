@@ -5,7 +5,7 @@ import type { Config } from "../../core/config-schema.ts";
 import type { Home } from "../../core/home.ts";
 import type { Person } from "../../core/person.ts";
 import { isWithin, realPath } from "../../core/real-path.ts";
-import { folded } from "./credentials.ts";
+import { credentialPlaces, folded } from "./credentials.ts";
 
 export type FileRules = Config["files"];
 
@@ -45,6 +45,11 @@ export function reevesPlaces(home: Home): string[] {
   const parts = [...readdirSync(home.root).map((name) => join(home.root, name)), ...everyones];
   const elsewhere = parts.map((part) => realPath(part)).filter(({ resolved }) => resolved);
   return [home.root, ...elsewhere.flatMap(({ path }) => (isWithin(home.root, path) ? [] : path))];
+}
+
+/** Reeve's own data, credentials, and what the owner has denied. */
+export function closedPlaces(home: Home, rules: FileRules, userHome: string): string[] {
+  return [...reevesPlaces(home), ...credentialPlaces(userHome), ...deniedPlaces(rules, userHome)];
 }
 
 /** For refusing only, as it ignores case. */

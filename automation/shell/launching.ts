@@ -16,7 +16,9 @@ export const SCRIPT = Symbol("script");
 
 export interface Program {
   readonly argv: readonly (string | typeof SCRIPT)[];
-  readonly script?: { readonly name: string; readonly source: string };
+  readonly script?: { readonly name: string; readonly source: string | Uint8Array };
+  /** Laid over the few that every command has. */
+  readonly variables?: NodeJS.ProcessEnv;
   readonly network?: boolean | undefined;
 }
 
@@ -28,7 +30,7 @@ export interface Setting {
   /** Without it, the command runs on this machine as it is. */
   readonly sandbox?: Pick<Sandbox, "mounts" | "closed">;
   readonly env: NodeJS.ProcessEnv;
-  readonly guard: Guard;
+  readonly guard: Pick<Guard, "addresses">;
   readonly clock: Clock;
 }
 
@@ -69,6 +71,7 @@ export async function launch(
         ? { XDG_CACHE_HOME: "/tmp/cache", npm_config_cache: "/tmp/cache/npm" }
         : // `systemctl --user` finds its manager by this.
           { XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR }),
+      ...program.variables,
     };
     const cwd = sandbox ? "/" : workspace;
     const ending = await supervise({ argv, cwd, env: clean, descriptors }, limits, clock, signal);

@@ -21,9 +21,8 @@ import {
   type Result,
 } from "../../core/tool.ts";
 import { span } from "../../core/words.ts";
-import { credentialPlaces } from "../files/credentials.ts";
 import { createFence, type Fence } from "../files/fence.ts";
-import { deniedPlaces, fromHome, grantsOf, isAmong, reevesPlaces } from "../files/grants.ts";
+import { closedPlaces, fromHome, grantsOf, isAmong } from "../files/grants.ts";
 import { KEPT_FOR, openShelf, type Shelf } from "../files/shelf.ts";
 import { UNMARKED } from "../files/writing.ts";
 import type { Guard } from "../net/guard.ts";
@@ -197,10 +196,6 @@ export class Runner {
 
   #closed(): string[] {
     const { home, userHome, config } = this.parts;
-    return [
-      ...reevesPlaces(home),
-      ...credentialPlaces(userHome),
-      ...deniedPlaces(config().files, userHome),
-    ];
+    return closedPlaces(home, config().files, userHome);
   }
 }

@@ -57,7 +57,7 @@ export async function viewOf({ workspace, granted, writable, closed }: Wanted): 
   return { mounts, leftOut };
 }
 
-const TOO_LARGE = `it holds over ${count(MAX_NAMES, "name")}, or over ${MAX_HIDDEN} that must be hidden`;
+export const TOO_LARGE = `it holds over ${count(MAX_NAMES, "name")}, or over ${MAX_HIDDEN} that must be hidden`;
 
 function reasonAgainst(path: string, closed: readonly string[]): string | undefined {
   if (isAmong(closed, path) || namesCredentials(path)) return "no tool can touch that place";
@@ -68,7 +68,12 @@ function reasonAgainst(path: string, closed: readonly string[]): string | undefi
 }
 
 /** A read-only mount does not stop a command from talking to whatever listens on a socket in it. */
-async function hiddenIn(root: string, write: boolean, closed: readonly string[], own = false) {
+export async function hiddenIn(
+  root: string,
+  write: boolean,
+  closed: readonly string[],
+  own = false,
+) {
   const hidden = new Map(closedWithin(root, closed).map(({ path, folder }) => [path, folder]));
   const whole =
     !lstatSync(root).isDirectory() ||

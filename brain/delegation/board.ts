@@ -15,6 +15,7 @@ export const VERDICTS: Readonly<Record<Verdict, string>> = {
   passed: "finished, and its check passed",
   cut: "ran out of steps, so its work may be unfinished",
   spent: "used up its budget, and its check still fails",
+  stuck: "got no further, and its check still fails",
   failed: "failed",
   stopped: "was stopped",
 };

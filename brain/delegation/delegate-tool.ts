@@ -1,7 +1,6 @@
 /** `delegate`: what a task would be allowed, and the card that says so. */
 import { z } from "zod";
 import { siteOf } from "../../core/bounds.ts";
-import { derive, MODEL } from "../../core/label.ts";
 import { block, code } from "../../core/markdown.ts";
 import type { Openers } from "../../core/openers.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -10,30 +9,20 @@ import { type Destination, defineTool, type Tool } from "../../core/tool.ts";
 import { toolsNamed } from "../../core/tool-limits.ts";
 import { count, shorten } from "../../core/words.ts";
 import { permits } from "../gate/gate.ts";
-import type { Grants } from "../gate/grants.ts";
-import type { Run, Runs } from "../run/runs.ts";
-import type { Steps } from "../run/steps.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import { titleOf } from "./board.ts";
-import { CHECKER, type Delegation } from "./delegation.ts";
-import { isForWorkers, type Permit, permitFor } from "./permit.ts";
-import { nameOf, type Tasks } from "./tasks.ts";
-import type { Workers } from "./workers.ts";
+import { begun, type Commissions } from "./commissions.ts";
+import { CHECKER } from "./delegation.ts";
+import { isForWorkers, type Permit } from "./permit.ts";
 
 const names = z.array(z.string().trim().min(1)).max(50).optional();
 const reads = ({ effect }: Tool) => effect === "read" || effect === "fetch";
 
 export function delegateTool(parts: {
-  runs: Runs;
-  steps: Steps;
-  grants: Grants;
   toolbox: Toolbox;
   open: Pick<Openers, "place">;
-  tasks: Tasks;
-  workers: Workers;
-  delegation: Delegation;
+  commissions: Commissions;
 }): Tool {
-  const { runs, steps, grants, toolbox, open, tasks, workers, delegation } = parts;
+  const { toolbox, open, commissions } = parts;
 
   /** With none named, those that only read. */
   function toolsFor(context: RunContext, named: readonly string[] | undefined, checks: boolean) {
@@ -61,46 +50,26 @@ export function delegateTool(parts: {
     effect: "write",
     deeds: ["scheduled"],
     activity: "Delegating",
-    async prepare({ brief, until, ...wishes }, { run, context, label }) {
-      const { person, address, abilities, task: above } = context;
-      if (context.private) throw new Problem("A private conversation can't delegate.");
-      if (tasks.isFull(person.id)) throw new Problem("Too many tasks are under way. See /tasks.");
+    async prepare({ brief, until, ...wishes }, call) {
+      const { context } = call;
       const tools = toolsFor(context, wishes.tools?.length ? wishes.tools : undefined, !!until);
-      const permit = permitFor(context, workers.leftFor({ id: run, context }, steps.of(run)), {
+      const permit = commissions.permit(call, {
         tools: tools.map(({ name }) => name),
         folders: listed(wishes.folders, (folder) => open.place(folder, context)),
         sites: listed(wishes.sites, siteNamed),
         answers: wishes.steps,
       });
       // Background work passes on its own grant, and can get no wider one for its workers.
-      const grantable = !above && !tools.every(reads);
+      const grantable = !context.task && !tools.every(reads);
       const places = grantable ? placesOf(tools, permit, context) : [];
-      const approved = above
-        ? { tools: above.tools, under: above.under ?? above.id }
-        : { tools: grantable ? permit.tools : undefined };
-      const orders = {
-        ...{ brief, until: until || undefined, permit, address, approved },
-        ...{ label: derive(MODEL, [label]), asker: { abilities, tools: context.tools } },
-      };
+      const wanted = { brief, until: until || undefined, permit };
+      const granted = grantable ? places.map(({ target }) => target) : undefined;
       return {
         target: "a task",
         effect: grantable ? "send" : "write",
-        card: cardFor(orders, tools, places),
+        card: cardFor(wanted, tools, places),
         state: JSON.stringify(places),
-        commit() {
-          const task = delegation.begin(runs.get(run) as Run, orders);
-          const grant = {
-            person: person.id,
-            tools: permit.tools,
-            task: nameOf(task),
-            expiresAt: null,
-          };
-          const targets = places.map(({ target }) => target);
-          if (grantable)
-            grants.add(person.id, { ...grant, targets, description: `task ${titleOf(task)}` });
-          const output = `Task ${task.id} has begun, and its result will come by itself. Do not do it too.`;
-          return { ok: true, output, receipt: `Began task #${task.id}` };
-        },
+        commit: () => begun(commissions.begin(call, wanted, granted)),
       };
     },
   });
@@ -117,7 +86,11 @@ function siteNamed(written: string): string {
 }
 
 /** Each tool's usual place, and those of the folders and sites that it can act in. */
-function placesOf(tools: readonly Tool[], { bounds }: Permit, context: RunContext): Destination[] {
+export function placesOf(
+  tools: readonly Tool[],
+  { bounds }: Pick<Permit, "bounds">,
+  context: RunContext,
+): Destination[] {
   const all = ["", ...(bounds.folders ?? []), ...(bounds.sites ?? [])].flatMap((named) =>
     tools.flatMap((tool) => {
       try {

@@ -3,15 +3,19 @@ import { z } from "zod";
 import type { ButtonHandler, Command } from "../../core/command.ts";
 import type { Feature } from "../../core/feature.ts";
 import { derive, isOutside, MODEL } from "../../core/label.ts";
+import { block } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { defineTool } from "../../core/tool.ts";
+import { shorten } from "../../core/words.ts";
 import type { Steps } from "../run/steps.ts";
 import { type Board, CANCEL, titleOf, VERDICTS } from "./board.ts";
 import { type Delegation, RESULT } from "./delegation.ts";
 import { type Delegated, nameOf, type Tasks } from "./tasks.ts";
 import type { Workers } from "./workers.ts";
 
+/** Where code made the call that delegated it, no model retells it. */
+const REPORT_SHOWN = 3000;
 const number = z.int().min(1);
 
 export function following(parts: {
@@ -55,8 +59,10 @@ export function following(parts: {
         MODEL,
         chosen.map(({ orders, course }) => (task && course.result ? course.result : orders).label),
       );
+      const stamp = task?.course.stamp;
       const content = [
         chosen.map(lineFor).join("\n") || "There are none.",
+        stamp,
         task?.course.result?.text,
       ]
         .filter(Boolean)
@@ -69,13 +75,16 @@ export function following(parts: {
         target: id ? `task ${id}` : "tasks",
         card: "Look at a task",
         async perform() {
-          if (!task || !verdict) return { ok: true, output, label };
+          if (!task || !verdict) return { ok: true, output, label, stamp };
           const receipt = `Task #${task.id} ${VERDICTS[verdict]}`;
           const deeds = steps
             .actionsIn(task.course.runs)
             .flatMap((call) => (call.state === "done" && call.deeds) || []);
           const ok = verdict === "done" || verdict === "passed";
-          return ok ? { ok, output, label, receipt, deeds } : { ok, output, label, receipt };
+          const report = task.course.result?.text;
+          const shown = report && block(shorten(report, REPORT_SHOWN));
+          const told = { output, label, receipt, stamp, shown };
+          return ok ? { ok, ...told, deeds } : { ok, ...told };
         },
       };
     },

@@ -40,7 +40,7 @@ const WITHHELD = [
   "nothing_to_report",
   "run_next",
 ];
-const KEPT_BACK = ["schedule", "private", "task", "pass"];
+const KEPT_BACK = ["schedule", "private", "task", "pass", "agent"];
 
 /** `left` is what the parent has yet to spend. Throws a `Problem` for a wish that goes beyond it. */
 export function permitFor(parent: RunContext, left: Allowance, wishes: Wishes): Permit {

@@ -1,7 +1,8 @@
 /** The record of delegated work. A task is one run after another, until it is done or spent. */
 import type { Address } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
-import type { Label } from "../../core/label.ts";
+import type { Shortcut } from "../../core/command.ts";
+import type { Label, Outside } from "../../core/label.ts";
 import type { RunContext, Task } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import type { Allowance, Permit } from "./permit.ts";
@@ -30,6 +31,7 @@ export interface Orders {
   readonly permit: Permit;
   /** A shell command. The task goes on until it succeeds. */
   readonly until?: string;
+  readonly plan?: Plan;
   readonly address: Address;
   /** The tools that were approved for it, and the task whose grant says so if it has none of its own. */
   readonly approved: Pick<Task, "tools" | "under">;
@@ -37,7 +39,20 @@ export interface Orders {
   readonly asker: Pick<RunContext, "abilities" | "tools">;
 }
 
-export type Verdict = "done" | "passed" | "cut" | "spent" | "failed" | "stopped";
+/** For a task whose work code measures, as on a project. */
+export interface Plan {
+  /** Follows the brief in each try. */
+  readonly guide: string;
+  readonly reading: readonly Outside[];
+  /** Does a try in place of the model, as one step. It is `carried` all that the model would read. */
+  readonly work?: Shortcut;
+  /** Follows every try, and gives the stamp. It runs `until`, and `ends` a task that is stuck. */
+  readonly check: Shortcut;
+  /** The stamp until a check has given one. */
+  readonly unchecked: string;
+}
+
+export type Verdict = "done" | "passed" | "cut" | "spent" | "stuck" | "failed" | "stopped";
 
 export interface Course {
   /** Oldest first. A worker's and a check's take turns. */
@@ -45,6 +60,10 @@ export interface Course {
   readonly left: Allowance;
   /** The last word of its latest worker. */
   readonly result?: { readonly text: string; readonly label: Label };
+  /** How that worker's run ended. */
+  readonly tried?: Verdict;
+  /** Of its latest check, and of the tasks that it delegated. */
+  readonly stamp?: string;
   /** Its message in the outbox, which shows how it goes. */
   readonly board?: number;
   readonly verdict?: Verdict;

@@ -2,7 +2,7 @@
 import { CODE } from "../../core/label.ts";
 import type { Store } from "../../core/store.ts";
 import type { Run, Runs } from "../run/runs.ts";
-import { isAnswer, type Step } from "../run/steps.ts";
+import { isAnswer, isCall, type Step } from "../run/steps.ts";
 import { type Allowance, less, WHOLE_ALLOWANCE } from "./permit.ts";
 import type { Tasks } from "./tasks.ts";
 
@@ -49,7 +49,8 @@ export class Workers {
         course.verdict ? less(permit.allowance, course.left) : permit.allowance,
       );
     const whole = context.budget.allowance ?? WHOLE_ALLOWANCE;
-    return less(whole, { answers: answers.length, tokens }, ...delegated);
+    const handedIn = own.filter(isCall).flatMap(({ spent }) => spent ?? []);
+    return less(whole, { answers: answers.length, tokens }, ...delegated, ...handedIn);
   }
 
   /** Its last answer is kept for the report. */

@@ -29,6 +29,8 @@ const TAKEN =
 const BEGAN = "began a turn";
 
 export class Turns {
+  /** Each may give trusted words on what a chat is about, such as its project. */
+  readonly subjects: ((venue: Venue) => string | undefined)[] = [];
   readonly #albums: Timetable;
 
   constructor(
@@ -99,7 +101,7 @@ export class Turns {
   contextFor(venue: Venue): RunContext {
     const { conversations } = this.parts;
     const { person, address, audience } = venue;
-    return this.parts.personas.bind({
+    const context = this.parts.personas.bind({
       ...conversations.settings(conversations.current(venue)),
       person,
       address,
@@ -108,6 +110,8 @@ export class Turns {
       abilities: this.abilitiesAt(venue),
       budget: { steps: STEPS_IN_A_TURN },
     });
+    const told = [context.instructions, ...this.subjects.map((subject) => subject(venue))];
+    return { ...context, instructions: told.filter(Boolean).join("\n\n") || undefined };
   }
 
   begin(

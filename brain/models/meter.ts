@@ -2,10 +2,12 @@
 import type { Clock } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
 import type { Payer } from "../../core/payer.ts";
+import { Problem } from "../../core/problem.ts";
 import { type Engine, EngineTrouble } from "../../core/speech.ts";
 import type { Store } from "../../core/store.ts";
 import { tokensIn } from "../../core/tokens.ts";
 import type { Budget, Order } from "../budget/budget.ts";
+import type { Tokens } from "../budget/ledger.ts";
 import type { Halt } from "../run/halt.ts";
 import type { ConfiguredModel } from "./configured-model.ts";
 import { answerRoom } from "./defaults.ts";
@@ -89,6 +91,30 @@ export class Meter {
       // A call that was broken off may be charged all the same.
       reservation.settle(signal.aborted ? used : undefined);
       throw error;
+    }
+  }
+
+  /**
+   * For a program that calls a model by itself. What it doesn't say of its use is booked as `most`,
+   * since even a run that was broken off may be charged. It throws a `Problem` if there is no room.
+   */
+  async program<Result extends { used: Partial<Tokens> }>(
+    { name, payer, most }: { name: string; payer: Payer; most: Tokens },
+    signal: AbortSignal,
+    call: () => Promise<Result>,
+  ): Promise<Result> {
+    const tariff = { model: name, paid: true };
+    const reservation = await this.budget.reserve({ payer, tariff, most }, signal);
+    if (!reservation || "limit" in reservation)
+      throw new Problem(`Today's budget has no room for a run of ${name}: see /usage.`);
+    let used: Partial<Tokens> = {};
+    try {
+      const result = await call();
+      used = result.used;
+      return result;
+    } finally {
+      const { input = most.input, output = most.output, money = most.money } = used;
+      reservation.settle({ input, output, money, estimated: used.input === undefined });
     }
   }
 

@@ -1,5 +1,6 @@
 /** What the `recall` tool finds: memories, notes and all past conversations, each with its citation. */
 import { payerOf } from "../../core/payer.ts";
+import type { RunContext } from "../../core/person.ts";
 import { type Call, type Failure, failure, type Success } from "../../core/tool.ts";
 import type { Fading } from "../memories/fading.ts";
 import { topicsOf } from "../memories/likeness.ts";
@@ -18,8 +19,11 @@ const BY_NUMBER = /^\[?(?:(?:shared )?memory #?|#)(\d{1,12})\]?$/i;
 const SOURCE = { kind: "search of memory", name: "with text from others" };
 const NOTHING = "Nothing found. Try other words, or say that you don't know.";
 
+/** Texts that are read where they lie. It gives only what the run's audience may see. */
+export type Shelf = (context: RunContext, topics: readonly string[]) => Piece[];
+
 export async function recallOnRequest(
-  parts: { index: Index; memories: Memories; fading: Fading; citing: Citing },
+  parts: { index: Index; memories: Memories; fading: Fading; citing: Citing; shelves: Shelf[] },
   text: string,
   { run, context, label, said, signal }: Call,
 ): Promise<Success | Failure> {
@@ -58,6 +62,7 @@ export async function recallOnRequest(
       .flatMap((hit) =>
         worthwhile(citing.passage(context.person, hit, topics, PASSAGE_TOKENS), hit.match),
       ),
+    ...(number ? [] : parts.shelves.flatMap((shelf) => shelf(context, topics))),
   ];
   if (pieces.length === 0) return { ok: true, output: NOTHING };
   return resultOf([...new Set(pieces.map((piece) => piece.text))].join("\n"), pieces, SOURCE);

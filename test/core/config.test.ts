@@ -19,6 +19,7 @@ const DEFAULTS = {
   weather: { units: "metric" },
   voice: {},
   mcp: [],
+  coders: [],
   retention: { days: 90 },
 };
 

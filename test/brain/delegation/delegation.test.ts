@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { SECOND } from "../../../core/clock.ts";
 import { withJobs } from "../../../fixtures/jobs.ts";
 import { findProgram } from "../../../fixtures/programs.ts";
+import { spawnReeve } from "../../../fixtures/running-reeve.ts";
 import { withShell } from "../../../fixtures/shell.ts";
 import { call, held, inTurn, never, shownIn } from "../../../fixtures/world.ts";
 
@@ -54,6 +56,27 @@ test("a worker reads in the background, and its result comes back once, as outsi
 
   reeve.model.answer(inTurn(call("file_write", { path: "a.txt", content: "x" })));
   await ana.ask("Save that", /I'm asking because I've read the page/);
+});
+
+test("a task goes on after kill -9, repeats no action, and hands its result in once", async () => {
+  const reeve = await spawnReeve();
+  const ana = await reeve.pair("Ana");
+  const [reached, slow] = [held(), held()];
+  const adds = call("file_write", { path: "log.txt", content: "once\n", append: true });
+  const report = () => {
+    reached.release();
+    return slow.promise;
+  };
+  script(reeve, [call("delegate", { brief: "Log it", tools: ["files"] })], inTurn(adds, report));
+  await ana.choose(await ana.ask("Go", "in the background?"), "Allow once", "Began task #1");
+  await reached.promise;
+
+  await reeve.crash(() => slow.release("It is logged."));
+  await ana.sees(/It is logged\..*log\.txt.*✓ Task #1 finished/s);
+  await reeve.idle();
+  expect(ana.texts().filter((text) => text.includes("It is logged."))).toHaveLength(1);
+  expect(readFileSync(`${reeve.home}/workspace/ana/log.txt`, "utf8")).toBe("once\n");
+  expect(reeve.query("SELECT * FROM grants")).toEqual([]);
 });
 
 test("three work at once, a cancelled one makes room, and deleting the conversation ends the rest", async () => {
