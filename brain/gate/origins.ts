@@ -15,6 +15,8 @@ export interface Sighting {
 }
 
 const MAIL_ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g;
+/** The kinds of source that hand back what a model wrote in another run. */
+const OWN_WORK = ["task", "agent's"];
 const COMPOSED: Sighting = { origin: "model" };
 
 /** `steps` are in the order in which they happened. */
@@ -38,7 +40,7 @@ export function sightings(steps: readonly Step[], requester: string): Map<string
     }
     // The same goes for work that it delegated, or that was delegated to it.
     const isBrief = step.kind === "note" && step.label.author === MODEL;
-    planted ||= step.source?.kind === "task" || (isBrief && isOutside(step.label));
+    planted ||= OWN_WORK.includes(step.source?.kind ?? "") || (isBrief && isOutside(step.label));
     // Reading on gives a text no better standing than it had, wherever the model chose to begin.
     const sighting = step.continues
       ? (texts.get(step.continues.step) ?? COMPOSED)

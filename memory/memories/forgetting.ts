@@ -13,7 +13,7 @@ import type { Keeping } from "./keeping.ts";
 import { shareIn, topicsOf } from "./likeness.ts";
 import type { Kept, Memories } from "./memories.ts";
 import { memoryOf, refuseIfPinned, scopesAt } from "./rights.ts";
-import type { Traces } from "./traces.ts";
+import { repeatsOf, type Traces } from "./traces.ts";
 import type { Wordings } from "./wordings.ts";
 
 export const forgettingTables = `
@@ -31,7 +31,11 @@ export interface Unwanted {
 }
 
 /** Listeners run inside the transaction that forgets something of that scope. */
-export class Forgetting extends EventEmitter<{ forgot: [scope: Scope] }> {
+export class Forgetting extends EventEmitter<{
+  forgot: [scope: Scope];
+  /** For whatever else keeps words of that person's. */
+  unsaid: [person: Person, repeats: (text: string) => boolean];
+}> {
   constructor(
     private readonly parts: {
       store: Store;
@@ -90,6 +94,10 @@ export class Forgetting extends EventEmitter<{ forgot: [scope: Scope] }> {
       if (open.length > 0) history.bar(open.map(({ key }) => key));
       const gone = [...unwanted.memories, ...twins, ...open];
       for (const scope of new Set(gone.map((each) => each.scope))) this.emit("forgot", scope);
+      const tests = [...unwanted.memories, ...unwanted.lines].map(({ text }) =>
+        repeatsOf(text, person),
+      );
+      this.emit("unsaid", person, (text) => tests.some((repeats) => repeats(text)));
       store.purge();
       return open.filter(({ scope }) => scope === person.id).length;
     });

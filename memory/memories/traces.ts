@@ -15,6 +15,14 @@ const SEARCHED = 500;
 /** The share of a text's topics with which a line repeats it. */
 const REPEATS = 0.75;
 
+/** Tells whether something says the text again. */
+export function repeatsOf(text: string, person: Person, share = REPEATS) {
+  const topics = topicsOf(text, person);
+  const numbers = topics.filter((topic) => /\d/.test(topic));
+  return (said: string) =>
+    shareIn(said, topics) >= share && foundIn(said, numbers).length === numbers.length;
+}
+
 export class Traces {
   constructor(
     private readonly parts: {
@@ -38,10 +46,7 @@ export class Traces {
   /** Only in the person's own history, so that a shared memory is no handle on anyone else's. */
   repeating(text: string, person: Person, share = REPEATS): string[] {
     const { index, history } = this.parts;
-    const topics = topicsOf(text, person);
-    const numbers = topics.filter((topic) => /\d/.test(topic));
-    const repeats = (said: string) =>
-      shareIn(said, topics) >= share && foundIn(said, numbers).length === numbers.length;
+    const repeats = repeatsOf(text, person, share);
     const hits = index.byWords({ text, scopes: [person.id], kinds: ["message"], limit: SEARCHED });
     const lines = hits.flatMap(({ key }) => {
       const line = history.get(key);
