@@ -34,6 +34,7 @@ const DROPPED = [
   "chores",
   "voice_queue",
   "mail_tidying",
+  "workflow_runs",
 ];
 
 /** Columns that name files in a workspace by their whole path. */

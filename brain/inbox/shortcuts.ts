@@ -2,7 +2,7 @@
  * A turn that code has understood: one tool call, and no model. It is a run like any other, so it
  * passes the gate, can ask, leaves a receipt with Undo, and later turns know of it.
  */
-import type { Shortcut } from "../../core/command.ts";
+import type { Recogniser, Shortcut } from "../../core/command.ts";
 import { trusted } from "../../core/label.ts";
 import type { RunContext } from "../../core/person.ts";
 import { permits } from "../gate/gate.ts";
@@ -13,8 +13,6 @@ import type { Toolbox } from "../tools/toolbox.ts";
 import type { Handling } from "./inbox.ts";
 import type { Admitted } from "./screening.ts";
 import type { Turns } from "./turns.ts";
-
-type Recogniser = (text: string) => Shortcut | undefined;
 
 export class Shortcuts {
   readonly #recognisers: Recogniser[] = [];
@@ -33,7 +31,9 @@ export class Shortcuts {
     const { venue, message } = admitted;
     if (message.quoted?.length || message.attachments?.length || message.replyTo) return undefined;
     const text = message.text || (message.subject ?? "");
-    const [shortcut] = this.#recognisers.flatMap((recognise) => recognise(text) ?? []);
+    const [shortcut] = this.#recognisers.flatMap(
+      (recognise) => recognise(text, venue.person) ?? [],
+    );
     const tool = shortcut && toolbox.find(shortcut.tool);
     const context = tool && turns.contextFor(venue);
     if (!context || !permits(context, tool)) return undefined;
@@ -42,7 +42,7 @@ export class Shortcuts {
 
   /** A persona limits the model, and not the person's own commands. */
   order(venue: Venue, text: string, shortcut: Shortcut, admitted?: Admitted): Run {
-    const context = { ...this.parts.turns.contextFor(venue), tools: undefined };
+    const context = { ...this.parts.turns.contextFor(venue), tools: undefined, bounds: undefined };
     return this.#begin(context, text, shortcut, admitted);
   }
 

@@ -43,6 +43,7 @@ export const WAITS = {
   budget: "room in the budget: see /usage",
   turn: "its turn",
   tasks: "the work that it delegated",
+  workflow: "the workflow that it began",
 } as const;
 
 type Wait = keyof typeof WAITS;

@@ -1,0 +1,69 @@
+/** A person's workflow files: reading and checking one, and the card that approves it. */
+import type { Toolbox } from "../../brain/tools/toolbox.ts";
+import { fingerprint } from "../../core/disk.ts";
+import { type Library, refusal } from "../../core/library.ts";
+import { code } from "../../core/markdown.ts";
+import type { Person } from "../../core/person.ts";
+import { Problem } from "../../core/problem.ts";
+import type { Call, Failure } from "../../core/tool.ts";
+import type { Approved } from "./approved.ts";
+import { WORKFLOWS } from "./workflow.ts";
+
+export const COMMON = { set: "workflows", needs: "jobs", effect: "write" } as const;
+
+/** A `Problem` may quote the file, which anything may have written. */
+export async function refusing<Outcome>(
+  called: string,
+  work: () => Outcome,
+): Promise<Awaited<Outcome> | Failure> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Problem) return refusal(WORKFLOWS, called, error.message);
+    throw error;
+  }
+}
+
+export class Files {
+  constructor(private readonly parts: { library: Library; toolbox: Toolbox; approved: Approved }) {}
+
+  names(person: Person): string[] {
+    return this.parts.library.names(person);
+  }
+
+  hashOf(person: Person, name: string): string {
+    return fingerprint(this.parts.library.bytes(person, name));
+  }
+
+  /** The saved file, or else a `draft` that would take its place. Throws a `Problem` with the lines to mend. */
+  async examine(called: string, call: Call, draft?: string) {
+    const { library, toolbox, approved } = this.parts;
+    const { person } = call.context;
+    if (call.context.private) throw new Problem("A private conversation can't use workflows.");
+    const { hash, content: text } =
+      draft === undefined
+        ? library.read(person, called, String)
+        : { hash: fingerprint(Buffer.from(draft)), content: draft };
+    const { parseWorkflow, termsOf, cardFor } = await import("./terms.ts");
+    try {
+      const workflow = parseWorkflow(text);
+      const terms = await termsOf(workflow, toolbox.all(), call);
+      const version = { person: person.id, name: called, hash };
+      const label = approved.labelOf(
+        person.id,
+        called,
+        ...(draft === undefined ? [] : [call.label]),
+      );
+      return {
+        ...{ workflow, hash, label, terms, isApproved: approved.holds(version) },
+        card: (heading: string) => cardFor(heading, text, workflow, terms),
+        approve: () => approved.add(version, workflow.phrase, terms, label),
+      };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      throw new Problem(
+        `The workflow ${code(called)} can't be ${draft === undefined ? "run" : "saved"} as it is.\n${error.message}`,
+      );
+    }
+  }
+}
