@@ -80,6 +80,20 @@ export function turnCommands(parts: {
     },
   };
 
+  /** Background work, which /stop leaves alone. */
+  function goingOn(person: string): string[] {
+    const tasks = parts.tasks.latest(person).some(({ course }) => !course.verdict);
+    const workflow = runs
+      .unfinished()
+      .some(
+        ({ context }) => context.person.id === person && context.task?.id.startsWith("workflow "),
+      );
+    return [
+      ...(tasks ? ["Your background tasks go on: /tasks stops those."] : []),
+      ...(workflow ? ["Your workflow goes on: `/workflow stop NAME` stops it."] : []),
+    ];
+  }
+
   const stop: Command = {
     name: "stop",
     summary: "Stop what I'm doing for you",
@@ -95,13 +109,8 @@ export function turnCommands(parts: {
         );
       for (const run of theirs) replies.cancel(run);
       const any = parts.stopWaiting(request) || theirs.length > 0;
-      const open =
-        request.audience === "private" &&
-        parts.tasks.latest(request.person.id).some(({ course }) => !course.verdict);
-      if (open)
-        return {
-          markdown: `${any ? "Stopped. " : ""}Your background tasks go on: /tasks stops those.`,
-        };
+      const going = request.audience === "private" ? goingOn(request.person.id) : [];
+      if (going.length > 0) return { markdown: [...(any ? ["Stopped."] : []), ...going].join(" ") };
       return { markdown: any ? "Stopped." : "There's nothing to stop." };
     },
   };
