@@ -60,8 +60,8 @@ export interface Outing {
 type Row = Omit<Outing, "orders" | "course"> & { orders: string; course: string };
 
 /** Names it in its runs and its costs. */
-export function taskOf({ id }: Outing): string {
-  return `workflow ${id}`;
+export function taskOf({ id, name }: Outing): string {
+  return `workflow ${name} #${id}`;
 }
 
 export function isOver({ course: { state } }: Outing): boolean {
@@ -98,7 +98,7 @@ export class Outings {
 
   /** The one that a run serves. */
   of({ task }: RunContext): Outing | undefined {
-    const [, id] = /^workflow (\d+)$/.exec(task?.id ?? "") ?? [];
+    const [, id] = /^workflow \S+ #(\d+)$/.exec(task?.id ?? "") ?? [];
     return id ? this.get(Number(id)) : undefined;
   }
 
