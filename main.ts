@@ -27,6 +27,7 @@ import { createSpeech } from "./automation/media/speech.ts";
 import { accountGuards } from "./automation/net/accounts.ts";
 import { createGuard } from "./automation/net/guard.ts";
 import { networkProbes } from "./automation/net/probes.ts";
+import { createWorkbench } from "./automation/projects/workbench.ts";
 import { createSearch } from "./automation/search/search.ts";
 import { createSequences } from "./automation/sequences/sequences.ts";
 import { createShell } from "./automation/shell/shell.ts";
@@ -51,12 +52,15 @@ import type { Openers } from "./core/openers.ts";
 import { Secrets } from "./core/secrets.ts";
 import { Settings } from "./core/settings.ts";
 import type { Tool } from "./core/tool.ts";
+import { createAgents } from "./jobs/agents/agents.ts";
 import type { Chore } from "./jobs/chores/chore.ts";
 import { Chores } from "./jobs/chores/chores.ts";
 import { listChores } from "./jobs/chores/list.ts";
 import { createScheduling } from "./jobs/jobs.ts";
+import { createProjects } from "./jobs/projects/projects.ts";
 import { createSystemAgents } from "./jobs/system/system-agents.ts";
 import { eventTimes } from "./jobs/time/event-times.ts";
+import { createWorkflows } from "./jobs/workflows/workflows.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 /** How long a send or an action that is under way may hold up a stop. */
@@ -190,7 +194,12 @@ async function assemble(
   });
   brain.install(calendar.feature);
   const accounts = { connectors, mailboxes, calendars };
-  const agents = createSystemAgents(brain, { ...accounts, scheduling, models, budget });
+  const ownAgents = createAgents(brain, scheduling);
+  brain.install(ownAgents.feature);
+  brain.install(createWorkflows(brain, { fence }).feature);
+  const bench = createWorkbench({ home, userHome, env, clock, guard, config, resolve, mask });
+  brain.install(createProjects(brain, { config, meter, bench, mask }).feature);
+  const agents = createSystemAgents(brain, { ...accounts, scheduling, models, budget, ownAgents });
   brain.install(agents.feature);
   const chat = createWeb({ history: brain.webLog, folder: join(home.root, "uploads"), clock, log });
   const admin = createAdmin({
@@ -252,7 +261,9 @@ async function assemble(
   // Every other part reads its settings at each use.
   settings.follow(["models"], () => models.use(config().models));
   settings.follow(["embeddings"], () => brain.memory.index.useEmbedder(embedderFor()));
-  settings.follow(["budget", "models", "embeddings", "timezone"], () => budget.reconsider());
+  settings.follow(["budget", "models", "coders", "embeddings", "timezone"], () =>
+    budget.reconsider(),
+  );
   settings.follow(["timezone"], () => brain.people.followTimezone());
   settings.follow(["timezone", "backup", "retention"], () => upkeep.refresh());
   settings.follow(["admin.host", "admin.port"], () => web.move());

@@ -42,7 +42,9 @@ import { connectorTables } from "./core/connectors.ts";
 import type { Migration } from "./core/database.ts";
 import { dueTables } from "./core/due.ts";
 import { pinTables } from "./core/mcp/pins.ts";
+import { agentTables } from "./jobs/agents/tables.ts";
 import { choreTables } from "./jobs/chores/outcomes.ts";
+import { projectTables } from "./jobs/projects/tables.ts";
 import { jobTables } from "./jobs/scheduler/jobs.ts";
 import { occurrenceTables } from "./jobs/scheduler/occurrences.ts";
 import { systemAgentTables } from "./jobs/system/tables.ts";
@@ -50,6 +52,7 @@ import { folderTables } from "./jobs/triggers/folders.ts";
 import { lookTables } from "./jobs/triggers/looks.ts";
 import { repeatTables } from "./jobs/triggers/repeats.ts";
 import { webhookTables } from "./jobs/triggers/webhooks.ts";
+import { workflowTables } from "./jobs/workflows/tables.ts";
 import { arrivalTables } from "./memory/history/arrivals.ts";
 import { historyTables } from "./memory/history/history.ts";
 import { forgettingTables } from "./memory/memories/forgetting.ts";
@@ -109,4 +112,5 @@ export const MIGRATIONS: readonly Migration[] = [
     restoreTables,
   ],
   [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables, taskTables],
+  [agentTables, workflowTables, projectTables],
 ];

@@ -31,7 +31,7 @@ export function pausedJobs(brain: Brain, { jobs, occurrences, dispatch, schedule
       }
       const active = people
         .all()
-        .flatMap(({ id }) => jobs.of(id))
+        .flatMap(({ id }) => jobs.withAgents(id))
         .filter(({ state }) => state === "active");
       return active.flatMap((job) => {
         if (job.next !== undefined || job.trigger) return jobs.change(job, { state: "paused" }).id;
