@@ -19,9 +19,15 @@ export function createAgents(brain: Brain, scheduling: Scheduling) {
   const { people, personas, dispatch } = given;
   const files = new SetupFiles(given);
   const registry = new Registry({ ...given, files });
-  const parts = { ...given, files, registry, notebook: new Notebook(given) };
+  const notebook = new Notebook(given);
+  const parts = { ...given, files, registry, notebook };
   const steering = new Steering(parts);
   dispatch.keeper = new Wakes(parts);
+
+  brain.memory.forgetting.on("unsaid", (person, repeats) => {
+    for (const { job } of registry.of(person.id))
+      for (const entry of notebook.matching(job.id, repeats)) notebook.remove(entry);
+  });
 
   // A talk has the agent's limits and its notebook, but not its grant: the person is there to be asked.
   personas.policyOf = ({ scope, name }) => {

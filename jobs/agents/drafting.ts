@@ -14,14 +14,15 @@ import { shorten } from "../../core/words.ts";
 import { checkGap, destinationsOf, presentOf } from "../control/planning.ts";
 import { readWhen } from "../time/read.ts";
 import type { Schedule } from "../time/schedule.ts";
+import { RUN as WORKFLOW } from "../workflows/workflow.ts";
+import { answerTo, asking, TOPICS, WEB } from "./interview.ts";
 import { ANY_SITE, boundsOf, type Setup } from "./policy.ts";
-import { type Wishes, yesOrNo } from "./wishes.ts";
+import type { Wishes } from "./wishes.ts";
 
-/** Each of these starts or changes something that has permissions of its own. */
+/** Each of these starts or changes something that may do more. A workflow that is only started can't. */
 const WITHHELD = ["agents", "personas", "workflows", "job_token"];
 const DELEGATE = "delegate";
 const NONE = /^none$/i;
-const OWN_TIMES = "Let it choose";
 
 export interface Draft {
   readonly setup: Setup;
@@ -29,45 +30,57 @@ export interface Draft {
   readonly schedule?: Schedule;
   /** What its grant would name. */
   readonly places: readonly Destination[];
+  /** Those of its tools that its effects leave no use for. */
+  readonly barred: readonly string[];
 }
 
 export class Drafting {
   constructor(private readonly parts: { toolbox: Toolbox; open: Pick<Openers, "place"> }) {}
 
   /** What the wishes leave out stays as in `base`. Throws a `Problem` for what is impossible. */
-  draft(base: Omit<Draft, "places">, wishes: Wishes, call: Call, isNew: boolean): Draft | Question {
+  draft(
+    base: Pick<Draft, "setup" | "schedule">,
+    wishes: Wishes,
+    call: Call,
+    isNew: boolean,
+  ): Draft | Question {
     const { context } = call;
     const was = base.setup;
     const answers = [...call.answers];
-    const ask = (question: string, ...options: string[]) => ({ question, options, amends: true });
     const text = (given: string) => (NONE.test(given) ? "" : given);
     const list = (given: readonly string[]) => [...new Set(given.filter(text))];
     const objective = text(wishes.objective ?? was.objective);
-    const { tools, servers, depth } = this.#equipment(was, wishes, context);
-    const found = tools.flatMap((name) => this.parts.toolbox.find(name) ?? []);
-
-    let { autonomy = was.autonomy, sites = was.sites, when = was.when } = wishes;
-    if (isNew && objective && wishes.autonomy === undefined) {
-      if (answers.length === 0)
-        return ask("May it wake and work without being asked?", "Yes", "No");
-      autonomy = yesOrNo(answers.shift()) === true;
+    let { tools: named, autonomy = was.autonomy, sites = was.sites, when = was.when } = wishes;
+    if (isNew && objective && !named && !wishes.servers) {
+      named = answerTo(TOPICS.tools, answers);
+      if (!named) return asking(TOPICS.tools);
     }
-    if (isNew && !wishes.sites && found.some(({ effect }) => effect === "fetch")) {
-      if (answers.length === 0) return ask("Which sites may it open?", "Any", "None");
-      sites =
-        answers
-          .shift()
-          ?.match(/[^\s,]+/g)
-          ?.filter((word) => word !== "and") ?? [];
+    const { tools, servers, depth } = this.#equipment(was, { ...wishes, tools: named }, context);
+    const found = tools.flatMap((name) => this.parts.toolbox.find(name) ?? []);
+    const fetches = found.some(
+      ({ name, effect }) => effect === "fetch" && !was.tools.includes(name),
+    );
+    if (fetches && !wishes.sites && sites.length === 0) {
+      const given = answerTo(TOPICS.sites, answers);
+      if (!given) return asking(TOPICS.sites);
+      sites = given;
+    }
+    // A time would mean nothing without it.
+    const needsAutonomy = objective && (isNew || (!autonomy && text(wishes.when ?? "")));
+    if (needsAutonomy && wishes.autonomy === undefined) {
+      const given = answerTo(TOPICS.autonomy, answers);
+      if (given === undefined) return asking(TOPICS.autonomy);
+      autonomy = given;
     }
     if (isNew && objective && autonomy && wishes.when === undefined) {
-      if (answers.length === 0) return ask("When should it wake?", "Every day at 9:00", OWN_TIMES);
-      when = answers.shift()?.replace(OWN_TIMES, "") ?? "";
+      const given = answerTo(TOPICS.when, answers);
+      if (given === undefined) return asking(TOPICS.when);
+      when = given;
     }
     when = text(when);
     const reading = when && when !== was.when && readWhen(when, presentOf(call), { answers });
     if (reading && "refusal" in reading) throw new Problem(reading.refusal);
-    if (reading && "question" in reading) return { ...reading, amends: true };
+    if (reading && "question" in reading) return asking(reading);
     const schedule = reading ? reading.schedule : when ? base.schedule : undefined;
     checkGap({ kind: "task", schedule }, call);
 
@@ -98,7 +111,11 @@ export class Drafting {
       ...placesOf(found, { bounds }, kept),
       ...destinationsOf({ text: objective, destinations: [] }, found, to, kept),
     ];
-    return { setup, schedule, places: [...new Map(places.map((at) => [at.target, at])).values()] };
+    const barred = found.flatMap(({ name, effect = "danger" }) =>
+      effects.includes(effect) ? [] : name,
+    );
+    const distinct = new Map(places.map((at) => [at.target, at]));
+    return { setup, schedule, barred, places: [...distinct.values()] };
   }
 
   /** A server stands for the tools that it has now, and a depth for `delegate`. */
@@ -106,10 +123,14 @@ export class Drafting {
     const usable = this.parts.toolbox
       .all()
       .filter((tool) => permits(context, tool) && !isAlwaysAllowed(tool.name))
-      .filter(({ name, set }) => !WITHHELD.includes(name) && !WITHHELD.includes(set));
-    const names = (wishes.tools ?? was.tools).filter(
-      (name) => !NONE.test(name) && !isAlwaysAllowed(name),
-    );
+      .filter(
+        ({ name, set }) =>
+          name === WORKFLOW || ![name, set].some((each) => WITHHELD.includes(each)),
+      );
+    const web = WEB.filter((name) => usable.some((tool) => tool.name === name));
+    const names = (wishes.tools ?? was.tools)
+      .filter((name) => !NONE.test(name) && !isAlwaysAllowed(name))
+      .flatMap((name) => (/^web$/i.test(name) ? web : name));
     // One that it has already stays, even while its server is down.
     const isExact = (name: string) =>
       was.tools.includes(name) || usable.some((tool) => tool.name === name);
@@ -117,10 +138,10 @@ export class Drafting {
       names.filter((name) => !isExact(name)),
       usable,
     );
-    const sets = [...new Set(usable.map(({ set }) => set))];
+    const known = ["web", ...new Set(usable.map(({ name, set }) => (set === "core" ? name : set)))];
     if (meant.unknown[0] !== undefined) {
       const name = code(shorten(meant.unknown[0], 60));
-      throw new Problem(`An agent can't have ${name}. The sets are: ${sets.join(", ")}.`);
+      throw new Problem(`An agent can't have ${name}. It can have: ${known.join(", ")}.`);
     }
     const named = [...names.filter(isExact), ...meant.tools];
     const serverOf = (name: string) =>

@@ -53,6 +53,12 @@ export class Notebook {
     this.parts.store.run("DELETE FROM agent_entries WHERE id = ?", id);
   }
 
+  matching(agent: number, matches: (text: string) => boolean): Written[] {
+    return KINDS.flatMap((kind) => this.read(agent, kind)).filter(({ topic, text }) =>
+      matches(`${topic ?? ""} ${text}`),
+    );
+  }
+
   /** The newest entries that fit, with the label of just those. Nothing, if there are none. */
   excerpt(agent: number, kind: Kind, zone: string, tokens: number) {
     const all = this.read(agent, kind);

@@ -40,11 +40,23 @@ export const BLANK: Setup = {
   ...{ wakes: 24, steps: 20, tokens: 200_000, depth: 0 },
 };
 
-/** For its own subgoals, notes and journal. */
-export const NOTEBOOK = ["agent_note", "agent_goal", "agent_finish", "agent_journal"];
+export const KEYS = Object.keys(BLANK) as (keyof Setup)[];
+
+export function changesBetween(one: Setup, other: Setup): string[] {
+  return KEYS.filter((key) => digestOf(one[key]) !== digestOf(other[key]));
+}
+
+/** Otherwise its wakes are shown none of the person's memories, not even by automatic recall. */
+export function readsMemories({ tools }: Setup): boolean {
+  return tools.some((name) => /^(?:recall$|memory_)/.test(name));
+}
 
 export function hashOf(setup: Setup): string {
-  return digestOf(Object.keys(BLANK).map((key) => setup[key as keyof Setup]));
+  return digestOf(KEYS.map((key) => setup[key]));
+}
+
+export function shortHashOf(setup: Setup): string {
+  return hashOf(setup).slice(0, 12);
 }
 
 /** Whether `next` allows nothing that `now` does not. New words count as more: nobody can weigh them. */
@@ -79,7 +91,7 @@ export function keptTo(context: RunContext, name: string, setup: Setup): RunCont
   const { instructions, objective, steps, tokens } = setup;
   const aim = objective && `Your objective: ${objective}`;
   return {
-    ...narrow(context, [...setup.tools, ...NOTEBOOK]),
+    ...narrow(context, setup.tools),
     instructions: [`You are the agent "${name}".`, instructions, aim].filter(Boolean).join("\n\n"),
     bounds: boundsOf(setup),
     budget: { steps, allowance: { answers: steps, tokens } },

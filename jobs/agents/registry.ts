@@ -1,6 +1,8 @@
 /** A person's own agents. Each is a persona, a job through which it wakes and a grant, saved together. */
 import type { Grants } from "../../brain/gate/grants.ts";
 import type { Personas } from "../../brain/personas/personas.ts";
+import type { Background } from "../../brain/run/background.ts";
+import type { Runs } from "../../brain/run/runs.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { type Clock, DAY } from "../../core/clock.ts";
 import { trusted } from "../../core/label.ts";
@@ -17,14 +19,19 @@ import type { Scheduler } from "../scheduler/scheduler.ts";
 import type { Schedule } from "../time/schedule.ts";
 import { stampOf } from "./card.ts";
 import type { Draft } from "./drafting.ts";
-import { isNarrower, keptTo, type Setup } from "./policy.ts";
+import { isNarrower, keptTo, readsMemories, type Setup } from "./policy.ts";
 import type { SetupFiles } from "./setup-file.ts";
 
-export interface Agent extends Omit<Draft, "places"> {
+export interface Agent extends Pick<Draft, "setup" | "schedule"> {
   readonly name: string;
   readonly job: Job;
   /** It has found its objective met, and rests until it is resumed or given another. */
   readonly met: boolean;
+}
+
+/** "Flat hunter" is `flat-hunter`. */
+export function spelling(name: string): string {
+  return name.trim().normalize("NFC").toLowerCase().replace(/\s+/g, "-");
 }
 
 export class Registry {
@@ -35,6 +42,8 @@ export class Registry {
       people: People;
       personas: Personas;
       grants: Grants;
+      runs: Runs;
+      background: Background;
       jobs: Jobs;
       scheduler: Scheduler;
       dispatch: Dispatch;
@@ -67,8 +76,7 @@ export class Registry {
   }
 
   named(person: string, written: string): Agent | undefined {
-    const name = written.trim().normalize("NFC").toLowerCase();
-    return this.of(person).find((agent) => agent.name === name);
+    return this.of(person).find(({ name }) => name === spelling(written));
   }
 
   find(person: string, written: string): Agent {
@@ -103,13 +111,20 @@ export class Registry {
     const plan: Plan = {
       ...{ person, kind: "task", agent: name, text: name, label: trusted(person) },
       ...{ address: before?.job.address ?? context.address, audience: "private" },
-      inherited: { abilities, tools, bounds, budget, instructions },
+      inherited: {
+        abilities,
+        tools,
+        bounds,
+        budget,
+        instructions,
+        unrecalled: !readsMemories(setup),
+      },
       ...{ tools: setup.tools, destinations: places, missed: "run", urgent: false },
       ...this.#timing({ setup, schedule, met }),
     };
     if (before && !isNarrower(before.setup, setup)) {
       dispatch.stop(before.job, "its setup changed");
-      for (const made of this.madeBy(before.job)) jobs.change(made, { state: "deleted" });
+      this.#endWork(before);
     }
     const rhythm = ({ autonomy, when, objective }: Setup) => [autonomy, when, !objective].join();
     const staysOnTime = before && before.met === met && rhythm(before.setup) === rhythm(setup);
@@ -164,13 +179,22 @@ export class Registry {
     return plan.schedule && (chosen ? scheduler.firstTime(plan) : clock.now());
   }
 
+  /** Its jobs, and any turn of a talk with it, hold a copy of the setup that they began under. */
+  #endWork({ job, name }: Agent): void {
+    const { jobs, runs, background } = this.parts;
+    for (const made of this.madeBy(job)) jobs.change(made, { state: "deleted" });
+    for (const { id, context } of runs.unfinished())
+      if (context.person.id === job.person && context.persona === name && context.bounds)
+        background.cancel(id);
+  }
+
   #deleted(job: Job): void {
-    const { store, personas, jobs, files } = this.parts;
+    const { store, personas, files } = this.parts;
     const agent = this.get(job.id);
     if (!agent) return;
     store.run("DELETE FROM agents WHERE job = ?", job.id);
     personas.remove({ scope: job.person, name: agent.name });
-    for (const made of this.madeBy(job)) jobs.change(made, { state: "deleted" });
+    this.#endWork(agent);
     store.afterCommit(() => files.put(job.person, agent.name, agent.setup, undefined));
   }
 }

@@ -2,7 +2,7 @@
  * An agent's setup as one file. What is in force is in the database: the file is a copy, where no
  * tool can write, and an edit of it is only a wish until it is loaded.
  */
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import { decodeText } from "../../core/decode.ts";
@@ -14,15 +14,14 @@ import { code, literal } from "../../core/markdown.ts";
 import { nearest } from "../../core/nearest.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
-import { BLANK, hashOf, type Setup } from "./policy.ts";
-import { type Wishes, wishes, yesOrNo } from "./wishes.ts";
+import { BLANK, hashOf, KEYS, type Setup, shortHashOf } from "./policy.ts";
+import { type Wishes, wishes } from "./wishes.ts";
 
 const MAX_BYTES = 64 * 1024;
-const KEYS = Object.keys(BLANK) as (keyof Setup)[];
 
 export function writeSetup(name: string, setup: Setup): string {
   const fields = KEYS.map((key) => [key, setup[key]]);
-  const heading = `# An edit counts only once you send: /agents ${name} load\n`;
+  const heading = `# A copy of policy ${shortHashOf(setup)}. An edit counts only once you send: /agents ${name} load\n`;
   return heading + stringify(Object.fromEntries(fields), { lineWidth: 0 });
 }
 
@@ -48,8 +47,10 @@ export function readSetup(text: string): Required<Wishes> {
     const isList = Array.isArray(BLANK[known]) && typeof value === "string";
     given[key] = isList ? (value.match(/[^\s,][^,]*/g) ?? []).map((each) => each.trim()) : value;
   }
-  const autonomy = yesOrNo(given.autonomy);
-  if (autonomy === undefined) throw fault("autonomy", "must be plainly `yes` or `no`.");
+  const word = typeof given.autonomy === "object" ? "" : String(given.autonomy).trim();
+  const autonomy = /^(?:yes|true)$/i.test(word);
+  if (!autonomy && !/^(?:no|false)$/i.test(word))
+    throw fault("autonomy", "must be plainly `yes` or `no`.");
   const { data, error } = wishes.safeParse({ ...given, autonomy });
   if (data) return data as Required<Wishes>;
   const [issue] = error.issues;
@@ -97,9 +98,16 @@ export class SetupFiles {
     });
   }
 
-  /** A backup holds the setup, and not this copy of it. */
+  /** After a restore, or a crash between a change and its copy, the file may be gone or out of date. */
   ensure(person: string, name: string, setup: Setup): void {
-    if (!existsSync(this.pathOf(person, name))) this.put(person, name, undefined, setup);
+    const path = this.pathOf(person, name);
+    try {
+      const copied = existsSync(path) ? (this.read(person, name) as Setup) : undefined;
+      if (!copied || readFileSync(path, "utf8") === writeSetup(name, copied))
+        this.put(person, name, copied, setup);
+    } catch {
+      // Then it is an edit, and `/agents` says so.
+    }
   }
 
   removeAll(person: string): void {

@@ -12,7 +12,7 @@ import type { Dispatch } from "../scheduler/dispatch.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import type { Occurrences } from "../scheduler/occurrences.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
-import type { Entry, OwnAgents } from "../system/roster.ts";
+import type { Entry, OwnAgents } from "../system/entry.ts";
 import { describeMoment } from "../time/describe.ts";
 import { rhythmOf, stampOf } from "./card.ts";
 import { KINDS, type Notebook } from "./notebook.ts";
@@ -21,6 +21,8 @@ import { type SetupFiles, writeSetup } from "./setup-file.ts";
 
 export const MAX_MESSAGE = 2000;
 const JOURNAL_SHOWN = 30;
+
+export const shown = (text: string) => code(shorten(text.replace(/\s+/g, " "), 400));
 
 export class Steering implements OwnAgents {
   constructor(
@@ -50,6 +52,8 @@ export class Steering implements OwnAgents {
     const agent = registry.named(person.id, name);
     if (!agent) return undefined;
     if (verb === "delete") return { tool: "agent_control", arguments: { name, action: verb } };
+    if (verb === "forget")
+      return { tool: "agent_control", arguments: { name, action: verb, message: rest } };
     if (verb === "wake" || verb === "run")
       return {
         markdown: `${this.waker(agent, rest.replace(/^now$/i, ""), trusted(person.id), true)()}.`,
@@ -68,7 +72,7 @@ export class Steering implements OwnAgents {
       return { markdown: `${where}\n\n${block(writeSetup(agent.name, agent.setup))}` };
     }
     throw new Problem(
-      "After its name, write `wake`, `pause`, `resume`, `journal`, `setup`, `load` or `delete`. To change it, tell me what you want.",
+      "After its name, write `wake`, `pause`, `resume`, `journal`, `setup`, `load`, `forget` or `delete`. To change it, tell me what you want.",
     );
   }
 
@@ -79,24 +83,27 @@ export class Steering implements OwnAgents {
     label: Label,
     awaited: boolean,
   ): () => string {
-    const { halt, dispatch, notebook } = this.parts;
+    const { halt, dispatch, runs, occurrences, notebook } = this.parts;
+    const [running] = occurrences.open("running", job.id);
+    const asks = runs.get(running?.run ?? 0)?.waitingFor === "person";
+    const hint = asks ? " It waits for an answer: see /pending" : "";
     const command = (words: string) => code(`/agents ${name} ${words}`);
     const isIdle = !setup.objective && !message && notebook.read(job.id, "subgoals").length === 0;
     const bar =
       (job.state === "paused" && `It is paused. Send ${command("resume")} first.`) ||
       (halt.isOn() && "I'm halted, so no agent runs. The owner can end that with /resume.") ||
       (!awaited && !setup.autonomy && "It may not act unasked, so only the person can wake it.") ||
+      (running && !message && `It is awake already.${hint}`) ||
       (isIdle && `It has no objective, so tell it what to do: ${command("wake …")}.`) ||
       (message.length > MAX_MESSAGE && `Tell it at most ${count(MAX_MESSAGE, "character")}.`);
     if (bar) throw new Problem(bar);
     const carries = message ? { source: { kind: "message", name }, content: message } : undefined;
     const words = `${awaited ? "the person" : "a job"} asked for it`;
     return () => {
-      const isBusy = this.parts.occurrences.open("running", job.id).length > 0;
       if (!dispatch.setOff(job, { words, awaited, carries, label }))
         throw new Problem("Too many wakes are waiting already. Try again once they are over.");
-      return isBusy
-        ? `The agent ${code(name)} will wake again once this wake is over`
+      return running
+        ? `The agent ${code(name)} will wake again once this wake is over${hint && `.${hint}`}`
         : `Woke the agent ${code(name)}`;
     };
   }
@@ -110,7 +117,6 @@ export class Steering implements OwnAgents {
   resume(agent: Agent): string {
     const { registry, scheduler } = this.parts;
     const { name, job, met } = agent;
-
     if (job.state !== "paused" && !met) throw new Problem("It isn't paused.");
     scheduler.resume(met ? registry.setMet(agent, false) : job);
     return `Resumed the agent ${code(name)}`;
@@ -143,7 +149,6 @@ export class Steering implements OwnAgents {
           : isAdrift && "It has set no next wake."),
       ...troubles.map((trouble) => `⚠️ ${trouble}`),
     ];
-    const shown = (text: string) => code(shorten(text.replace(/\s+/g, " "), 400));
     const lines = (kind: "subgoals" | "notes") =>
       notebook
         .read(job.id, kind)

@@ -3,7 +3,7 @@
 import type { Background } from "../../brain/run/background.ts";
 import type { Report } from "../../brain/run/replies.ts";
 import type { Run } from "../../brain/run/runs.ts";
-import { isCall, type NewStep, type Steps } from "../../brain/run/steps.ts";
+import { type CallStep, isCall, type NewStep, type Steps } from "../../brain/run/steps.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { parseQuietHours, quietUntil } from "../../brain/trust/quiet-hours.ts";
 import { type Clock, DAY } from "../../core/clock.ts";
@@ -111,7 +111,8 @@ export class Wakes implements Keeper {
       if (tool === "ask" && typeof given !== "string")
         return `Asked "${shorten(String(given.question), 200)}" ${shorten(text, 300) || "No answer."}`;
       if (state === "denied" || state === "unknown") return `${tool}: ${text}`;
-      return state === "done" && receipt && tool !== "agent_note" ? `${unmarked(receipt)}.` : [];
+      // Not its receipt, which may quote outside or local-only text that no label of the run covers.
+      return state === "done" && receipt && tool !== "agent_note" ? deedOf(tool, given) : [];
     });
     const said = own.find(({ kind }) => kind === "said")?.text ?? "";
     const asked = said !== aimOf(agent);
@@ -139,6 +140,12 @@ export class Wakes implements Keeper {
   #zoneOf({ person }: Job): string {
     return this.parts.people.get(person)?.timezone ?? "UTC";
   }
+}
+
+function deedOf(tool: string, given: CallStep["arguments"]): string {
+  const values = typeof given === "string" ? [given] : Object.values(given);
+  const shown = values.map((value) => shorten(JSON.stringify(value) ?? "", 100));
+  return `Did ${tool}(${shown.join(", ")}).`;
 }
 
 function aimOf(agent: Agent | undefined): string {

@@ -14,9 +14,13 @@ export const wishes = z.strictObject({
   autonomy: z.boolean().optional().describe("May it wake unasked"),
   when: words(200).describe('In the person\'s words, or "none" to let it choose'),
   quiet: words(40).describe('When it doesn\'t wake: "22:00-07:00" or "none"'),
-  tools: names.describe("Tools or sets"),
+  tools: names.describe("Tools or sets, such as web, files, mail, calendar, recall"),
   servers: names.describe("MCP servers"),
-  effects: z.array(z.enum(EFFECTS)).max(20).optional(),
+  effects: z
+    .array(z.enum(EFFECTS))
+    .max(20)
+    .optional()
+    .describe("Leave out: they follow from the tools"),
   folders: names.describe("Besides the workspace"),
   sites: names.describe('Hosts, or "any"'),
   to: names.describe("People or addresses that it sends to"),
@@ -28,8 +32,9 @@ export const wishes = z.strictObject({
 
 export type Wishes = z.output<typeof wishes>;
 
-/** Nothing, for anything that is neither plainly yes nor plainly no. */
-export function yesOrNo(value: unknown): boolean | undefined {
-  const word = typeof value === "object" ? "" : String(value).trim();
-  return /^(?:yes|true)$/i.test(word) || (/^(?:no|false)$/i.test(word) ? false : undefined);
+/** A small model fills in every argument. Taking away is said with "none", so an empty one says nothing. */
+export function withoutBlanks(asked: Wishes): Wishes {
+  return Object.fromEntries(
+    Object.entries(asked).filter(([, value]) => String(value ?? "") !== ""),
+  );
 }

@@ -6,7 +6,7 @@ import { NOUNS, whenOf } from "../scheduler/wording.ts";
 import type { Present } from "../time/schedule.ts";
 
 const IF_MISSED = { run: "it runs once, late", skip: "it is skipped", ask: "I ask you" };
-export const UNASKED =
+const UNASKED =
   "It will use these without asking, so whatever it reads may reach those places. It asks for anything else, and each time for paying, deleting for good, or a command with the internet or no sandbox.";
 
 export function cardFor(plan: Plan, present: Present, job?: Job): string {

@@ -15,9 +15,14 @@ export function lineageOf(
     bounds && persona && jobs.withAgents(person.id).find(({ agent }) => agent === persona);
   const maker = speaker || jobs.ofTask(task?.under ?? task?.id);
   const keptBy = kind !== "task" ? undefined : maker?.agent ? maker.id : maker?.keptBy;
-  if (keptBy && !jobs.get(keptBy)?.leeway)
-    throw new Problem("This agent may not act unasked, so it can't set up a job.");
-  return { inherited: { abilities, tools, bounds, budget: keptBy ? budget : undefined }, keptBy };
+  const keeper = jobs.get(keptBy ?? 0);
+  // Only a policy limits effects. Such a job would answer to no agent, and outlive this one.
+  if (kind === "task" && bounds?.effects && !keeper)
+    throw new Problem("Only the agent itself can set up or change a job. Say so in your answer.");
+  if (keeper && !keeper.leeway)
+    throw new Problem("This agent may not act unasked, so it can't set up or change a job.");
+  const kept = keeper && { budget, unrecalled: keeper.inherited.unrecalled };
+  return { inherited: { abilities, tools, bounds, ...kept }, keptBy };
 }
 
 /** Or a run could put its own words into a job that may do more, or set that job off. */

@@ -23,7 +23,10 @@ export interface Plan {
   readonly address: Address;
   readonly audience: RunContext["audience"];
   /** Of the run that made it, which its own runs can only narrow. */
-  readonly inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "instructions"> &
+  readonly inherited: Pick<
+    RunContext,
+    "abilities" | "tools" | "bounds" | "instructions" | "unrecalled"
+  > &
     Partial<Pick<RunContext, "budget">>;
   /** The name of the agent whose wakes these are. Only that agent's setup changes the job. */
   readonly agent?: string;

@@ -154,3 +154,7 @@ export class Flagged implements ButtonHandler {
 export function howToUnmute(sender: string): string {
   return `To take it back, send ${code(`/agents unmute ${sender}`)}.`;
 }
+
+export function describeMutes(senders: readonly string[]): string {
+  return senders.length > 0 ? `Muted: ${senders.map(code).join(", ")}.` : "Nobody is muted.";
+}

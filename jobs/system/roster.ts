@@ -3,70 +3,24 @@ import type { Halt } from "../../brain/run/halt.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { type Supervision, WHAT_IS_REVIEWED } from "../../brain/trust/supervision.ts";
 import { type Clock, DAY, HOUR, MINUTE } from "../../core/clock.ts";
-import type { Answer, Shortcut } from "../../core/command.ts";
-import type { Label } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
-import { count, moment, shorten, span } from "../../core/words.ts";
+import { count, moment, shorten } from "../../core/words.ts";
 import { describe, describeMoment } from "../time/describe.ts";
-import { shortestGap } from "../time/next.ts";
-import { readWhen } from "../time/read.ts";
 import { agentNamed, type Settings } from "./agent.ts";
+import { describeEntry, type Entry, type OwnAgents, storyOf } from "./entry.ts";
 import type { Passes } from "./passes.ts";
 import type { Duty, Rota } from "./rota.ts";
 import type { Watches } from "./watches.ts";
+import { settingsFrom, type Wishes } from "./wishes.ts";
 
-const PLACE_LENGTH = 100;
-const SPAN_ONLY = /^(?:every (?:\d+ |other )?(?:day|week)s?|daily|weekly)$/i;
 const UNITS = [
   [7 * DAY, "week"],
   [DAY, "day"],
   [HOUR, "hour"],
   [MINUTE, "minute"],
 ] as const;
-
-/** One line of `/agents` and one card of the page, whatever kind of agent it is. Its texts are Markdown. */
-export interface Entry {
-  readonly name: string;
-  readonly title: string;
-  readonly about: string;
-  readonly on: boolean;
-  readonly when: string;
-  /** Absent if it has no use for one. */
-  readonly place?: string;
-  /** When it last looked and next will, and what is wrong. */
-  readonly standing: string;
-  readonly troubled: boolean;
-  readonly changeable: boolean;
-  readonly runnable: boolean;
-  history(limit: number): { readonly markdown: string; readonly run?: number }[];
-  /** Of an agent that the person made. */
-  readonly own?: {
-    /** Whether its objective is. */
-    readonly met: boolean;
-    /** Its setup file, and the plain text that is in force. */
-    readonly path: string;
-    setup(): string;
-    /** Its subgoals and notes. */
-    kept(): string;
-    /** Of those, and of its journal. */
-    label(): Label;
-  };
-}
-
-export interface OwnAgents {
-  entries(person: Person): Entry[];
-  /** Serves `/agents NAME WISH`. Nothing, if that concerns none of these. */
-  answer(person: Person, name: string, wish: string): Answer | Shortcut | undefined;
-}
-
-/** In a person's own words. "none" takes the place away. */
-export interface Wishes {
-  readonly on?: boolean;
-  readonly when?: string;
-  readonly place?: string;
-}
 
 export class Roster {
   constructor(
@@ -87,6 +41,16 @@ export class Roster {
     return [...own.entries(person), ...rota.of(person).map((duty) => this.#entry(duty))];
   }
 
+  overview(person: Person): string {
+    return [...this.entries(person).map(describeEntry), this.disclosure(person)]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+
+  story(person: Person, name: string): string {
+    return this.named(person, name).map(storyOf).join("\n\n");
+  }
+
   /** Markdown for someone who is supervised, and otherwise empty. */
   disclosure({ id }: Person): string {
     const { people, supervision } = this.parts;
@@ -99,21 +63,8 @@ export class Roster {
   }
 
   /** Changes nothing. Throws a `Problem` if the wishes can't be met. */
-  settingsFor(person: Person, name: string, { on, when, place }: Wishes): Partial<Settings> {
-    const duty = this.#own(person, name);
-    if (place !== undefined && duty.agent.name !== "brief")
-      throw new Problem("Only the brief has a place, for the weather.");
-    const town = place?.trim().replace(/^(?:none|off)$/i, "");
-    if (town && (town.length < 2 || town.length > PLACE_LENGTH))
-      throw new Problem(
-        `Name a town in ${PLACE_LENGTH} letters at most, such as “Porto, Portugal”.`,
-      );
-    return {
-      ...duty.watch.chosen,
-      ...(on !== undefined && { on }),
-      ...(when !== undefined && { when: this.#read(duty, when.trim()) }),
-      ...(town !== undefined && { place: town }),
-    };
+  settingsFor(person: Person, name: string, wishes: Wishes): Partial<Settings> {
+    return settingsFrom(this.#own(person, name), wishes, this.parts.clock.now());
   }
 
   /** Call it in a transaction. Returns Markdown. */
@@ -185,29 +136,6 @@ export class Roster {
     );
   }
 
-  #read({ agent, person }: Duty, words: string): Settings["when"] {
-    const present = { now: this.parts.clock.now(), zone: person.timezone };
-    const time = /^(?:at )?(\d[\d:.]*(?: ?[ap]m)?)$/i.exec(words)?.[1];
-    const reading = readWhen(time && agent.punctual ? `every day at ${time}` : words, present);
-    if ("refusal" in reading) throw new Problem(reading.refusal);
-    const example = agent.punctual
-      ? "“7:30” or “every weekday at 7”"
-      : "“every 2 hours” or “every week”";
-    if ("question" in reading || reading.schedule.kind === "once")
-      throw new Problem(
-        `I can't read ${code(shorten(words, 60))} as a repeat. Give one such as ${example}.`,
-      );
-    const { schedule } = reading;
-    const gap = shortestGap(schedule, present);
-    if (gap < (agent.soonest ?? 0))
-      throw new Problem(
-        `${agent.title} can't run more often than every ${span(agent.soonest ?? 0)}.`,
-      );
-    const isSpan = SPAN_ONLY.test(words) || (schedule.kind === "interval" && gap % DAY !== 0);
-    if (isSpan && agent.punctual) throw new Problem(`Give a time of day, such as ${example}.`);
-    return isSpan ? gap : schedule;
-  }
-
   #entry(duty: Duty): Entry {
     const { clock, rota, watches, passes } = this.parts;
     const { watch, agent, person, settings, title } = duty;
@@ -239,11 +167,6 @@ export class Roster {
         })),
     };
   }
-}
-
-export function describeEntry({ title, name, on, when, place, standing, own }: Entry): string {
-  const weather = place ? `, with the weather for ${code(place)}` : "";
-  return `**${title}** (${code(name)}): ${on ? when + weather : own ? "paused" : "off"}. ${standing}`.trim();
 }
 
 function everySpan(gap: number): string {

@@ -10,12 +10,14 @@ import type { Agent } from "./agent.ts";
 import { brief } from "./brief.ts";
 import { controls } from "./controls.ts";
 import { Endings } from "./endings.ts";
+import type { OwnAgents } from "./entry.ts";
 import { Flagged } from "./flagged.ts";
 import { lint } from "./lint.ts";
 import { Passes } from "./passes.ts";
 import { review } from "./review.ts";
-import { type OwnAgents, Roster } from "./roster.ts";
+import { Roster } from "./roster.ts";
 import { Rota } from "./rota.ts";
+import { rosterTools } from "./tools.ts";
 import { triage } from "./triage.ts";
 import { Watches } from "./watches.ts";
 
@@ -65,10 +67,9 @@ export function createSystemAgents(
   people.on("removed", ({ id }) => passes.plan(id, { leaving: true }));
   supervision.on("changed", ({ supervisor }) => passes.plan(supervisor));
 
-  const { tools = [], ...rest } = controls({ roster, flagged, own, jobs: more.scheduling.jobs });
   const feature: Feature = {
-    ...rest,
-    tools: [...tools, passes.tool()],
+    ...controls({ roster, flagged, own, jobs: more.scheduling.jobs }),
+    tools: [...rosterTools({ roster, flagged }), passes.tool()],
     start: () => passes.planAll(),
     stop: () => passes.stop(),
   };

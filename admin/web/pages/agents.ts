@@ -2,7 +2,7 @@
 import type { Desk } from "../../../brain/commands/desk.ts";
 import type { Runs } from "../../../brain/run/runs.ts";
 import { block, code, unmarked } from "../../../core/markdown.ts";
-import type { Entry } from "../../../jobs/system/roster.ts";
+import type { Entry } from "../../../jobs/system/entry.ts";
 import type { SystemAgents } from "../../../jobs/system/system-agents.ts";
 import { type Content, html } from "../html.ts";
 import type { Page, Visit } from "../page.ts";

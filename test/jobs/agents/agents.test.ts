@@ -4,38 +4,10 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { defineTool } from "../../../core/tool.ts";
 import { signIn } from "../../../fixtures/admin.ts";
-import { withJobs } from "../../../fixtures/jobs.ts";
 import { STAND_IN_MODEL } from "../../../fixtures/model-server.ts";
+import { isWake, resultsIn, SILENCE, withOwnAgents } from "../../../fixtures/own-agents.ts";
 import { spawnReeve } from "../../../fixtures/running-reeve.ts";
 import { call, held, inTurn, never, shownIn } from "../../../fixtures/world.ts";
-
-const isWake = (request) => shownIn(request).includes("[You are awake");
-const resultsIn = ({ messages }) =>
-  messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-const SILENCE = call("nothing_to_report", {});
-
-/** Ana, with a model that plays her chat and her agents' wakes apart. */
-async function withOwnAgents(options?) {
-  const world = await withJobs(options);
-  const { reeve, ana } = world;
-  const plays = { chat: inTurn("Hello."), wake: inTurn(SILENCE) };
-  reeve.model.answer((request) => (isWake(request) ? plays.wake : plays.chat)(request));
-  /** Returns the card, or the reply if there was none. */
-  const propose = (tool, args) => {
-    plays.chat = inTurn(call(tool, args), (request) => `Told: ${resultsIn(request).at(-1)}`);
-    return ana.ask("Please see to it", /Told|\?/);
-  };
-  return {
-    ...world,
-    plays,
-    propose,
-    wakes: () => reeve.model.requests.filter(isWake),
-    async make(args) {
-      await ana.choose(await propose("agent_save", args), "Allow once", "Told");
-      await reeve.idle();
-    },
-  };
-}
 
 test("an agent made by conversation wakes at night, asks, survives kill -9 and finishes once", async () => {
   // The clock is the real one, so Ana lives where it is now three in the morning.
