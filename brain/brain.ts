@@ -309,6 +309,7 @@ export function createBrain(given: BrainParts) {
     services,
     /** What background work is built from. */
     forJobs: {
+      budgetWaits,
       people,
       runs,
       steps,

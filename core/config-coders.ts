@@ -7,10 +7,11 @@ import { maskCredentials } from "./credentials.ts";
 /** What switches off the sandbox or the permissions of Claude Code, Codex, Gemini CLI and their like. */
 const BYPASS = new RegExp(
   [
-    String.raw`--[\w-]*dangerous|danger-full-access|bypass[-_]?permissions|\byolo\b`,
-    "--(?:no-sandbox|skip-permissions|allow-all|trust-all-tools|yes-always)",
-    String.raw`(?:^|\s)(?:-y|--force)(?:\s|$)`,
-    String.raw`sandbox["']?[=:\s]+["']?(?:false|off|none|disabled|0)\b`,
+    String.raw`--[\w-]*dangerous|dangerously|danger.?full.?access|(?:\b|_)yolo`,
+    "(?:no|disable|skip|bypass)[-_]?(?:sandbox|permission|approval)",
+    "(?:allow|trust|approve)[-_]?all|auto[-_]?approve|yes[-_]?always",
+    String.raw`(?:^|[\s"'])(?:-[a-z]{0,2}y[a-z]{0,2}|--y|--yes|--force)(?![\w-])`,
+    String.raw`sandbox(?:[\W_]*(?:mode|enabled))?\W+(?:false|off|no|none|disabled|0)\b`,
   ].join("|"),
   "i",
 );

@@ -4,7 +4,7 @@
  */
 
 /** Git ignores these, and a check can't run without them. */
-const INSTALLED = "node_modules .venv venv vendor";
+const INSTALLED = "node_modules .venv venv";
 
 const COMMON = `
 ours() { git --git-dir=/record --work-tree=/workspace "$@"; }
@@ -16,7 +16,16 @@ scrub() {
   find /workspace -path /workspace/.git -prune -o \\( -name .git -o -type p -o -type s \\) \\
     -prune -exec rm -rf {} +
 }
-clean() { ours clean -ffdxq $(printf -- '-e /%s ' ${INSTALLED}); }
+submodules() { ours ls-files -s | sed -n 's/^160000 //p'; }
+# Git sees nothing that is in a submodule, so a check must not find a worker's changes there.
+clean() {
+  ours clean -ffdxq $(printf -- '-e %s ' ${INSTALLED} /vendor)
+  submodules | while read -r commit _ path; do
+    mkdir -p "/workspace/$path" "/record/parts/$path"
+    find "/workspace/$path" -mindepth 1 -maxdepth 1 ! -name node_modules -exec rm -rf {} +
+    cp -a "/record/parts/$path/." "/workspace/$path"
+  done
+}
 `;
 
 export const OPEN = `${COMMON}
@@ -25,11 +34,13 @@ if [ -d /project/.git ]; then format=$(theirs rev-parse --show-object-format); f
 git init -q --bare --template= --object-format=$format /record
 mkdir -p /record/info
 echo '* -text -ident -filter -working-tree-encoding !eol !diff' > /record/info/attributes
-printf '%s/\\n' node_modules .venv venv __pycache__ > /record/info/exclude
+printf '%s/\\n' ${INSTALLED} __pycache__ > /record/info/exclude
 if [ -d /project/.git ]; then
   echo /project/.git/objects > /record/objects/info/alternates
   if [ -f /project/.git/shallow ]; then cp /project/.git/shallow /record; fi
   base=$(theirs rev-parse -q --verify 'HEAD^{commit}' || true)
+  # A branch called reeve leaves no room for any below it.
+  if theirs show-ref -q --verify refs/heads/reeve; then BRANCH=reeve-\${BRANCH#*/} branch=$BRANCH; fi
   n=1
   while theirs show-ref -q --verify "refs/heads/$branch"; do n=$((n + 1)) branch=$BRANCH-$n; done
 else
@@ -46,12 +57,21 @@ if [ -n "$base" ]; then
   git -C /workspace update-ref HEAD $base
   cp /record/index /workspace/.git
 fi
-for name in ${INSTALLED}; do
-  if [ -d /project/$name ] && [ ! -e /workspace/$name ] && [ ! -L /workspace/$name ]; then
-    cp -a --reflink=auto /project/$name /workspace || true
-    echo /$name >> /record/info/exclude
-  fi
+submodules | while read -r commit _ path; do
+  objects=$(git --git-dir="/project/$path/.git" rev-parse --git-path objects) || continue
+  export GIT_ALTERNATE_OBJECT_DIRECTORIES="$objects" GIT_INDEX_FILE=/tmp/index
+  ours read-tree $commit && ours checkout-index -a --prefix="/record/parts/$path/" || true
 done
+clean
+if [ -d /project/vendor ] && [ ! -e vendor ]; then echo /vendor >> /record/info/exclude; fi
+find /project -mindepth 1 -maxdepth 4 -name .git -prune -o -type d \\
+  \\( $(printf -- '-name %s -o ' ${INSTALLED}) -path /project/vendor \\) -prune -printf '%P\\n' |
+  while read -r name; do
+    to=/workspace/$name
+    if [ ! -e "$to" ] && [ "$(realpath -q "$to")" = "$to" ]; then
+      cp -a --reflink=auto "/project/$name" "$to" || true
+    fi
+  done
 cp -r /record/info /workspace/.git
 echo "$branch $base" > /record/opening
 mv /record/opening /record/opened

@@ -17,6 +17,7 @@ while read -r key; do setting "$key" ''; done < /tmp/keys
 into=$(git symbolic-ref --short -q HEAD) || refuse "No branch is checked out there. Check one out, and ask again."
 head=$(git rev-parse -q --verify HEAD || true)
 git cat-file -e "$COMMIT" 2> /dev/null || refuse "That task's commit is no longer in the repository."
+UNCOMMITTED="Nothing was merged, because it would overwrite uncommitted work. Commit or move that, and ask again."
 holds() { [ -n "$head" ] && git merge-base --is-ancestor "$1" $head; }
 if [ -z "\${HEAD+given}" ]; then
   mkdir /tmp/objects
@@ -30,6 +31,7 @@ state=done target=$head
 if ! holds $COMMIT; then
   [ -z "$BASE" ] || holds $BASE ||
     refuse "The branch that is checked out lacks the commit that the task began from. Switch back to that branch, or merge by hand."
+  [ ! -e .git/MERGE_HEAD ] || refuse "A merge of your own is unfinished there. Finish it, and ask again."
   state=open target=$COMMIT
   if [ -n "$head" ] && ! git merge-base --is-ancestor $head $COMMIT; then
     git merge-tree --write-tree --name-only --no-messages --allow-unrelated-histories \\
@@ -42,9 +44,13 @@ if ! holds $COMMIT; then
     target=$(git commit-tree -p $head -p $COMMIT -m "Merge branch '$BRANCH'" $(cat /tmp/merged))
   fi
   if [ -z "\${HEAD+given}" ]; then
+    # Only the merge itself would refuse to overwrite a file that git ignores.
+    git diff-tree -r --name-only --diff-filter=A \${head:-$(git mktree < /dev/null)} $target > /tmp/new
+    while read -r name; do
+      [ ! -f "$name" ] || { echo "$name"; refuse "$UNCOMMITTED"; }
+    done < /tmp/new
     git update-index -q --ignore-submodules --refresh > /dev/null || true
-    git read-tree -mun $head $target ||
-      refuse "Nothing was merged, because it would overwrite uncommitted work. Commit or stash that, and ask again."
+    git read-tree -mun $head $target || refuse "$UNCOMMITTED"
   else
     git merge -q --ff-only --no-autostash --no-overwrite-ignore --no-verify-signatures $target
   fi

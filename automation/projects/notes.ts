@@ -1,9 +1,10 @@
 /** The notes that a project keeps for coding agents. They are read where they lie, behind the fence. */
 import { existsSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { decodeText, isBinary } from "../../core/decode.ts";
 import { explain, readBytes, writeAtomically } from "../../core/disk.ts";
 import { ifThere, pinned } from "../../core/held-folder.ts";
+import { isLocalOnly } from "../../core/local-only.ts";
 import { Problem } from "../../core/problem.ts";
 import { isWithin } from "../../core/real-path.ts";
 import type { Workbench } from "../../core/workbench.ts";
@@ -26,7 +27,9 @@ export function projectNotes(fence: Fence): Pick<Workbench, "notes" | "addNote">
   const notes: Workbench["notes"] = (ground, reader) => {
     const inside = (name: string) => {
       const { path } = fence(join(ground.path, name), "read", reader);
-      return isWithin(ground.path, path) ? [path] : [];
+      // Notes bear the project's mark, so one from a folder with a mark of its own stays out.
+      const isApart = !ground.localOnly && isLocalOnly(dirname(path));
+      return isWithin(ground.path, path) && !isApart ? [path] : [];
     };
     const present = NOTES.filter(([folder]) => existsSync(join(ground.path, folder)));
     const names = present.flatMap(([folder, pattern]) =>

@@ -6,7 +6,7 @@ import { Problem } from "../../core/problem.ts";
 import { type Engine, EngineTrouble } from "../../core/speech.ts";
 import type { Store } from "../../core/store.ts";
 import { tokensIn } from "../../core/tokens.ts";
-import type { Budget, Order } from "../budget/budget.ts";
+import type { Budget, Order, Shortfall } from "../budget/budget.ts";
 import type { Tokens } from "../budget/ledger.ts";
 import type { Halt } from "../run/halt.ts";
 import type { ConfiguredModel } from "./configured-model.ts";
@@ -96,17 +96,17 @@ export class Meter {
 
   /**
    * For a program that calls a model by itself. What it doesn't say of its use is booked as `most`,
-   * since even a run that was broken off may be charged. It throws a `Problem` if there is no room.
+   * since even a run that was broken off may be charged.
    */
   async program<Result extends { used: Partial<Tokens> }>(
     { name, payer, most }: { name: string; payer: Payer; most: Tokens },
     signal: AbortSignal,
     call: () => Promise<Result>,
-  ): Promise<Result> {
+  ): Promise<Result | Shortfall> {
     const tariff = { model: name, paid: true };
     const reservation = await this.budget.reserve({ payer, tariff, most }, signal);
-    if (!reservation || "limit" in reservation)
-      throw new Problem(`Today's budget has no room for a run of ${name}: see /usage.`);
+    if (!reservation) throw new Problem("It was stopped.");
+    if ("limit" in reservation) return reservation;
     let used: Partial<Tokens> = {};
     try {
       const result = await call();

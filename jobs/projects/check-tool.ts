@@ -29,7 +29,7 @@ export function checkTool(parts: AssignmentParts & { mask: (text: string) => str
     const stamp = stampOf({
       ...{ task: task.id, project: project.name, changes, holdsSecret: mask(text) !== text },
       kept: !keeps ? "nowhere" : isPlain ? "patch" : "branch",
-      check: command ? { command, fault: ran?.fault } : undefined,
+      check: command ? { command, fault: ran?.fault, usual: project.checked_by } : undefined,
       report: task.course.result?.text ?? "",
     });
     const { [call.run]: _own, ...earlier } = work.tries ?? {};

@@ -1,6 +1,8 @@
 /** One try at a task by a coding program, which is admitted and booked like a call to a model. */
 import { z } from "zod";
+import type { BudgetWaits } from "../../brain/budget/waiting.ts";
 import type { Meter } from "../../brain/models/meter.ts";
+import type { Run, Runs } from "../../brain/run/runs.ts";
 import type { Coder } from "../../core/config-coders.ts";
 import { block, code } from "../../core/markdown.ts";
 import { payerOf } from "../../core/payer.ts";
@@ -22,8 +24,9 @@ export function destinationOf({ name, run, hosts }: Coder): Destination {
 export function coderNamed(name: string, coders: readonly Coder[]): Coder {
   const coder = coders.find((each) => each.name === name.toLowerCase());
   if (coder) return coder;
-  const names = coders.map((each) => each.name).join(", ") || "none";
-  throw new Problem(`There is no such coder in config.yaml. There are: ${names}.`);
+  if (coders.length === 0) throw new Problem("No coder is set up in config.yaml. Name none.");
+  const names = coders.map((each) => each.name).join(", ");
+  throw new Problem(`There is no such coder in config.yaml. Name none, or one of these: ${names}.`);
 }
 
 /** Of all the JSON that it printed, the last value under each key. */
@@ -52,7 +55,12 @@ export function readPrinted(output: string, { prints }: Pick<Coder, "prints">) {
 }
 
 export function coderTool(
-  parts: AssignmentParts & { meter: Meter; coders: () => readonly Coder[] },
+  parts: AssignmentParts & {
+    meter: Meter;
+    runs: Runs;
+    budgetWaits: BudgetWaits;
+    coders: () => readonly Coder[];
+  },
 ): Tool {
   return defineTool({
     ...WORKER,
@@ -66,7 +74,7 @@ export function coderTool(
       const { copy, work, ground } = assignmentOf(parts, call);
       const { carried: prompt, context, run, signal, label } = call;
       if (typeof prompt !== "string" || !work.coder) throw new Problem("Do the work yourself.");
-      if (label.localOnly || ground.localOnly)
+      if (label.localOnly || (await parts.bench.holdsLocalOnly(ground)))
         throw new Problem("This is local only, so no coding program may have it.");
       const coder = coderNamed(work.coder, parts.coders());
       parts.bench.checkCoder(coder);
@@ -74,10 +82,23 @@ export function coderTool(
       const most = { input: Math.ceil(tokensIn(prompt)), output: 0, money };
       const order = { name, payer: payerOf(context, run), most };
       const attempt = async (): Promise<Result> => {
-        const { report, fault } = await parts.meter.program(order, signal, async () => {
+        const done = await parts.meter.program(order, signal, async () => {
           const ran = await copy.runCoder(coder, prompt);
           return { ...ran, ...readPrinted(ran.output, coder) };
         });
+        if ("limit" in done) {
+          // The run waits with the same call planned anew, so that a restart finds nothing in doubt.
+          parts.budgetWaits.hold(parts.runs.get(run) as Run, done);
+          const next = { tool: CODER, arguments: {}, carried: prompt };
+          return {
+            ok: true,
+            output: "Put off.",
+            receipt: "Waited for the budget",
+            deeds: [],
+            next,
+          };
+        }
+        const { report, fault } = done;
         const output = { source: { kind: "coder", name }, content: report || "It said nothing." };
         const receipt = `Ran the coder ${name}${fault ? ` (${fault})` : ""}`;
         return fault ? { ok: false, output, receipt } : { ok: true, output, receipt };

@@ -10,7 +10,7 @@ import { defineTool, failure, type Success, type Tool } from "../../core/tool.ts
 import type { Reader, Workbench } from "../../core/workbench.ts";
 import { orGitsWords } from "./assignment.ts";
 import { LESSON_LENGTH, type Notes } from "./notes.ts";
-import type { Project, Register } from "./register.ts";
+import { nameFrom, type Project, type Register } from "./register.ts";
 
 const MAX_PROJECTS = 100;
 const project = z.string().optional();
@@ -75,6 +75,8 @@ export function keepingTools(parts: {
     deeds: ["saved"],
     async prepare({ folder, create = !folder, writable = create, ...given }, call) {
       const name = nameFrom(given.name || basename(folder ?? ""));
+      if (!name || name.length > 40)
+        throw new Problem("Give the project a name of up to 40 letters and digits.");
       const use = writable || create ? "write" : "read";
       const ground = bench.ground(folder || `projects/${name}`, use, call.context);
       const { path, holds } = ground;
@@ -189,14 +191,4 @@ export function keepingTools(parts: {
   });
 
   return [list, add, change, lesson];
-}
-
-/** A name goes into prompts and Markdown as it is, so it holds nothing but letters, digits and "-". */
-function nameFrom(written: string): string {
-  const name = written
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu)
-    ?.join("-");
-  if (name && name.length <= 40) return name;
-  throw new Problem("Give the project a name of up to 40 letters and digits.");
 }

@@ -32,7 +32,7 @@ export function landingTools(parts: {
     arguments: z.object({ task: z.int().min(1) }),
   } as const;
 
-  function finished(id: number, { context }: Call, use: "read" | "write") {
+  async function finished(id: number, { context }: Call, use: "read" | "write") {
     const task = tasks.get(id);
     const work = task?.person === context.person.id ? register.work(id) : undefined;
     const project = work && register.get(work.project);
@@ -47,7 +47,7 @@ export function landingTools(parts: {
       throw new Problem(
         "That folder has gained or lost its repository since. Have the work done again.",
       );
-    const localOnly = ground.localOnly || !!task.course.result?.label.localOnly;
+    const localOnly = task.course.result?.label.localOnly || (await bench.holdsLocalOnly(ground));
     return { work, changes: work.changes, project, ground, localOnly, stamp: work.changes.stamp };
   }
 
@@ -58,7 +58,7 @@ export function landingTools(parts: {
     effect: "read",
     activity: "Looking at the changes",
     async prepare({ task }, call) {
-      const { project, localOnly, stamp } = finished(task, call, "read");
+      const { project, localOnly, stamp } = await finished(task, call, "read");
       const patch = register.patchOf(task);
       if (!patch)
         return failure("Those changes are too large to show. Look at the branch with git.");
@@ -82,7 +82,7 @@ export function landingTools(parts: {
     deeds: ["saved"],
     activity: "Merging",
     async prepare({ task }, call) {
-      const { work, changes, project, ground, stamp } = finished(task, call, "write");
+      const { work, changes, project, ground, stamp } = await finished(task, call, "write");
       const patch = register.patchOf(task);
       const found = await orGitsWords(bench.merge(ground, { ...changes, patch }, call.signal));
       if ("ok" in found) return found;
@@ -118,7 +118,11 @@ export function landingTools(parts: {
     deeds: ["sent"],
     activity: "Pushing",
     async prepare({ task }, call) {
-      const { work, changes, project, ground, localOnly, stamp } = finished(task, call, "write");
+      const { work, changes, project, ground, localOnly, stamp } = await finished(
+        task,
+        call,
+        "write",
+      );
       const found = await orGitsWords(bench.push(ground, call.context, call.signal));
       if ("ok" in found) return found;
       const { into: branch, commit } = work.merged ?? { ...changes, into: changes.branch };

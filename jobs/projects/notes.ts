@@ -6,7 +6,7 @@ import { abilitiesOf, type Person, type RunContext } from "../../core/person.ts"
 import { Problem } from "../../core/problem.ts";
 import { within } from "../../core/tokens.ts";
 import type { Ground, Reader, Workbench } from "../../core/workbench.ts";
-import { gistOf, shareIn, topicsOf } from "../../memory/memories/likeness.ts";
+import { shareIn, topicsOf } from "../../memory/memories/likeness.ts";
 import type { Piece } from "../../memory/recall/piece.ts";
 import type { Project, Register } from "./register.ts";
 
@@ -20,7 +20,6 @@ const DENIAL = /\b(?:not|never|no|without)\b|n['’]t\b/i;
 
 interface Lesson {
   readonly project: string;
-  readonly gist: string;
   readonly text: string;
 }
 
@@ -38,7 +37,7 @@ export class Notes {
   }
 
   of({ name: project }: Project, ground: Ground, reader: Reader): Outside[] {
-    const sql = "SELECT text FROM project_lessons WHERE project = ? AND text NOTNULL";
+    const sql = "SELECT text FROM project_lessons WHERE project = ? AND kept";
     const kept = this.parts.store.all<{ text: string }>(sql, project);
     const lessons = { name: "lessons", text: kept.map(({ text }) => `- ${text}`).join("\n") };
     return [...this.parts.bench.notes(ground, reader), lessons]
@@ -87,15 +86,17 @@ export class Notes {
     if (!ground) return "Its folder can't be read.";
     if (label.localOnly && !ground.localOnly)
       return "I've read something that is local only, and its notes are not.";
-    const gist = gistOf(text, { name: "" });
     const topics = topicsOf(text);
     const isSame = (known: string) =>
       DENIAL.test(known) === DENIAL.test(text) && shareIn(known, topics) >= SAME_LESSON;
     const noted = this.of(project, ground, readerOf(by)).some(({ content }) =>
       passagesIn(content).some(isSame),
     );
-    const sql = "INSERT OR IGNORE INTO project_lessons VALUES (?, ?, NULL) RETURNING gist";
-    if (noted || !store.get(sql, project.name, gist))
+    const proposed = store
+      .all<Lesson>("SELECT * FROM project_lessons WHERE project = ?", project.name)
+      .some((lesson) => isSame(lesson.text));
+    const sql = "INSERT OR IGNORE INTO project_lessons VALUES (?, ?, 0)";
+    if (noted || proposed || !store.run(sql, project.name, text))
       return "That is in its notes already, or was proposed before.";
     const where = project.writable
       ? "It would be added to the notes in its folder, which coding agents follow."
@@ -108,19 +109,19 @@ export class Notes {
         { id: "keep", label: "Keep", outcome: "Kept" },
         { id: "discard", label: "Discard", outcome: "Discarded" },
       ],
-      data: { project: project.name, gist, text },
+      data: { project: project.name, text },
     });
     return undefined;
   }
 
   #keep(lesson: Lesson, by: Person): void {
     const { store, register, bench, audit, notify } = this.parts;
-    const { project: name, gist, text } = lesson;
+    const { project: name, text } = lesson;
     const project = register.get(name);
     try {
       if (!project?.writable) {
-        const sql = "UPDATE project_lessons SET text = ? WHERE project = ? AND gist = ?";
-        store.run(sql, text, name, gist);
+        const sql = "UPDATE project_lessons SET kept = 1 WHERE project = ? AND text = ?";
+        store.run(sql, name, text);
       } else {
         const reader = readerOf(by);
         const ground = register.ground(project, reader, "write");
@@ -137,9 +138,9 @@ export class Notes {
     }
   }
 
-  #release({ project, gist }: Lesson): void {
-    const sql = "DELETE FROM project_lessons WHERE project = ? AND gist = ?";
-    this.parts.store.run(sql, project, gist);
+  #release({ project, text }: Lesson): void {
+    const sql = "DELETE FROM project_lessons WHERE project = ? AND text = ?";
+    this.parts.store.run(sql, project, text);
   }
 }
 

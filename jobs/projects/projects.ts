@@ -24,7 +24,7 @@ export function createProjects(
   },
 ): { feature: Feature } {
   const { store, log, people } = brain.services;
-  const { tasks, delegation, commissions, turns } = brain.forJobs;
+  const { tasks, delegation, commissions, turns, runs, budgetWaits } = brain.forJobs;
   const register = new Register({ store, ...given });
   const notes = new Notes({ ...brain.services, ...given, register });
   const coders = () => given.config().coders;
@@ -55,7 +55,7 @@ export function createProjects(
     feature: {
       tools: [
         ...[workTool(parts), ...keepingTools(parts), ...landingTools(parts)],
-        ...[...workerTools(parts), coderTool(parts), checkTool(parts)],
+        ...[...workerTools(parts), coderTool({ ...parts, runs, budgetWaits }), checkTool(parts)],
       ],
       commands: [projectsCommand(parts)],
       start: sweep,

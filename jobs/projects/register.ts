@@ -29,6 +29,15 @@ export interface Work {
   readonly merged?: { readonly into: string; readonly commit: string; readonly run: number };
 }
 
+/** A name goes into prompts and Markdown as it is, so it holds nothing but letters, digits and "-". */
+export function nameFrom(written: string): string {
+  const words = written
+    .normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu);
+  return words?.join("-") ?? "";
+}
+
 export class Register {
   constructor(private readonly parts: { store: Store; bench: Workbench }) {}
 
@@ -74,7 +83,7 @@ export class Register {
   /** With no name, the one that the chat is bound to, or else the only one. */
   find(name: string | undefined, asker: Reader & Pick<RunContext, "address">, archived = false) {
     const seen = this.seenBy(asker).filter((each) => archived || !each.archived);
-    const wanted = name?.toLowerCase() || this.boundAt(asker.address)?.name;
+    const wanted = nameFrom(name ?? "") || name || this.boundAt(asker.address)?.name;
     const found = seen.find((each) => (wanted ? each.name === wanted : seen.length === 1));
     if (found) return found;
     if (seen.length === 0) throw new Problem("There is no such project. /projects tells more.");

@@ -32,13 +32,26 @@ const OF_THE_CHECK = new RegExp(
   "i",
 );
 
+/** What git, an editor, a shell, CI or a coding agent obeys by itself, once it is merged. */
+const OBEYED = new RegExp(
+  [
+    String.raw`(?:^|/)\.(?:husky|githooks|vscode|idea|devcontainer|claude|cursor|github/workflows)/|^hooks/[a-z]+-[a-z-]+$`,
+    String.raw`(?:^|/)(?:\.(?:envrc|gitmodules|gitattributes|local-only|mcp\.json|gitlab-ci\.yml|pre-commit-config\.yaml)|lefthook\.yml|(?:agents|claude|gemini)\.md)$`,
+  ].join("|"),
+  "i",
+);
+
 export interface Findings {
   readonly task: number;
   readonly project: string;
-  readonly changes: Pick<Changes, "branch" | "commit" | "files" | "added" | "removed">;
+  readonly changes: Pick<Changes, "branch" | "commit" | "files" | "added" | "removed" | "patch">;
   /** Where the changes are. */
   readonly kept: "branch" | "patch" | "nowhere";
-  readonly check?: { readonly command: string; readonly fault?: string };
+  readonly check?: {
+    readonly command: string;
+    readonly fault?: string;
+    readonly usual: string | null;
+  };
   readonly report: string;
   readonly holdsSecret: boolean;
 }
@@ -64,14 +77,20 @@ export function stampOf({ task, project, changes, kept, check, ...rest }: Findin
     nowhere: "✗ None of that is kept",
   };
   const own = check ? checkedBy(check.command, files) : [];
+  const obeyed = kept === "nowhere" ? [] : files.filter((file) => OBEYED.test(file));
   const command = check && code(shorten(check.command, 80));
   const lines = [
     files.length > 0 ? `✓ ${title} ${size}: ${listed(files)}` : `✓ ${title} no file changed`,
     files.length > 0 && where[kept],
     check?.fault && `✗ The check failed (${check.fault}): ${command}`,
     check && !check.fault && `✓ The check passed: ${command}`,
+    check?.usual &&
+      check.usual !== check.command &&
+      `✗ The project's own check was not run: ${code(shorten(check.usual, 80))}`,
     !check && files.length > 0 && kept !== "nowhere" && "✗ No check was run, since none was set",
     own.length > 0 && `✗ ⚠️ It changed the tests or the check itself: ${listed(own)}`,
+    obeyed.length > 0 && `✗ ⚠️ It changed what other programs obey unasked: ${listed(obeyed)}`,
+    !changes.patch && "✗ ⚠️ The changes are too large to show, or to search for your secrets",
     rest.holdsSecret && "✗ ⚠️ The changes hold one of your secrets",
     files.length === 0 &&
       claimsChanges(rest.report) &&

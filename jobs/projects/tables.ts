@@ -22,9 +22,9 @@ export const projectTables = `
   -- A row keeps a lesson from being proposed twice.
   CREATE TABLE project_lessons (
     project TEXT NOT NULL REFERENCES projects,
-    gist TEXT NOT NULL,
+    text TEXT NOT NULL,
     -- Set if it was kept for a project whose own notes can't be written.
-    text TEXT,
-    PRIMARY KEY (project, gist)
+    kept INTEGER NOT NULL,
+    PRIMARY KEY (project, text)
   ) STRICT;
 `;

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { coders } from "../../../core/config-coders.ts";
 import { serve } from "../../../fixtures/loopback.ts";
@@ -11,6 +12,8 @@ import {
   repositoryAt,
   working,
 } from "../../../fixtures/projects.ts";
+import { spawnReeve } from "../../../fixtures/running-reeve.ts";
+import { scratchFolder } from "../../../fixtures/scratch.ts";
 import { withShell } from "../../../fixtures/shell.ts";
 import { readPrinted } from "../../../jobs/projects/coder-tool.ts";
 import { checkedBy, claimsChanges } from "../../../jobs/projects/stamp.ts";
@@ -49,7 +52,7 @@ function gitServer(root) {
 }
 
 describe.skipIf(!canWork)("a coding program", () => {
-  test("gets its prompt, key and hosts, is booked until the budget is spent, and its branch is pushed", async () => {
+  test("gets its prompt, key and hosts, waits for room in the budget, and its branch is pushed", async () => {
     const { reeve, ana, outside, use } = await withShell();
     const server = await gitServer(outside);
     onTestFinished(server.close);
@@ -90,9 +93,12 @@ describe.skipIf(!canWork)("a coding program", () => {
       Array(2).fill({ purpose: "task 1", input: 900, output: 100, money: 0.3 }),
     );
 
-    await allow(ana, "/projects work shop with mock: Again", "✗ Task #2 failed");
-    expect(reeve.model.latest().messages.at(-1).content).toContain("budget has no room");
+    const raise = await allow(ana, "/projects work shop with mock: Again", "has run out");
+    await reeve.delivered();
+    await reeve.restart();
     expect(booked()).toHaveLength(2);
+    await ana.choose(raise, "Raise for today", "✓ Task #2 finished");
+    expect(booked()).toHaveLength(4);
     shop.put({ "data/.local-only": "" });
     await ana.ask("/projects work shop with mock: Again", "local only");
 
@@ -110,6 +116,40 @@ describe.skipIf(!canWork)("a coding program", () => {
   });
 });
 
+test.skipIf(!canWork)("kill -9 pays for no coder twice, and repeats no push unasked", async () => {
+  const outside = folderAt(scratchFolder());
+  outside.put({ coder: "#!/bin/sh\necho once >> log; tail -f /dev/null" }, 0o755);
+  const shop = repositoryAt(`${outside.path}/shop`);
+  let pushes = 0;
+  const origin = await serve(() => void pushes++);
+  onTestFinished(origin.close);
+  shop.git("remote", "add", "origin", `http://${origin.host}/shop.git`);
+  const reeve = await spawnReeve({
+    config: {
+      coders: [{ name: "mock", run: [`${outside.path}/coder`], price: 0.5 }],
+      files: { grants: [{ path: shop.path, write: true }] },
+      web: { allowPrivate: [origin.host] },
+    },
+  });
+  const ana = await reeve.pair("Ana");
+  working(reeve, []);
+  await allow(ana, `/projects adopt ${shop.path} writable`, "✓ Added");
+  await allow(ana, "/projects work shop with mock: Fix it", "Began task #1");
+  await expect.poll(() => existsSync(`${reeve.home}/copies/1/tree/log`)).toBe(true);
+  await reeve.crash();
+  await ana.sees(/^✓ Task #1 in shop: 1 file changed.*was cut off/s);
+  expect(shop.git("show", "reeve/task-1:log")).toBe("once");
+  expect(reeve.query("SELECT money FROM usage WHERE paid")).toEqual([{ money: 0.5 }]);
+
+  ana.press(await ana.ask("/projects push 1", "Push task #1"), "Allow once");
+  await expect.poll(() => pushes).toBe(1);
+  await reeve.crash();
+  await expect
+    .poll(() => reeve.query("SELECT 1 FROM decisions WHERE state = 'pending'"))
+    .toHaveLength(1);
+  expect(pushes).toBe(1);
+});
+
 test.each([
   ["claude -p --permission-mode acceptEdits --allowedTools Bash", true],
   ["codex exec --json --sandbox workspace-write -", true],
@@ -120,6 +160,14 @@ test.each([
   ["codex exec --dangerously-bypass-approvals-and-sandbox", false],
   ['codex exec -c sandbox_mode="danger-full-access"', false],
   ["gemini -y", false],
+  ["gemini -dy", false],
+  ["gemini --y=true", false],
+  ["sh -c gemini '-y'", false],
+  ["gemini --noSandbox", false],
+  ["agent --disable-sandbox", false],
+  ["agent --auto-approve", false],
+  ["aider --yes", false],
+  ['claude --settings {"sandbox":{"enabled":false}}', false],
   ["gemini --approval-mode yolo", false],
   ["gemini --sandbox=false", false],
   ["copilot --allow-all-tools", false],

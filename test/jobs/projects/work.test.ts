@@ -45,7 +45,7 @@ describe.skipIf(!canWork)("work on a project", () => {
       call("code_read", { path: "sum.sh" }),
     ];
     const report =
-      "Fixed.\nLesson: Sums are checked by sum.test.sh.\nLesson: Never keep prices as floats, but in cents.";
+      "Fixed.\nLesson: Sums are checked by sum.test.sh.\nLesson: Never keep prices as floats, but in cents.\nLesson: sum.test.sh checks the sums.";
     working(reeve, [...looks, FIX, call("code_run", { command: "git diff --stat" }), report], {
       calls,
     });
