@@ -52,7 +52,9 @@ if ! holds $COMMIT; then
     git update-index -q --ignore-submodules --refresh > /dev/null || true
     git read-tree -mun $head $target || refuse "$UNCOMMITTED"
   else
-    git merge -q --ff-only --no-autostash --no-overwrite-ignore --no-verify-signatures $target
+    # A slow one prints its progress, and would die of that if Reeve is gone.
+    git merge -q --ff-only --no-autostash --no-overwrite-ignore --no-verify-signatures $target \\
+      > /tmp/said 2>&1 || { cat /tmp/said; exit 1; }
   fi
 fi
 if [ -n "\${HEAD+given}" ]; then git branch -q -d "$BRANCH" > /dev/null 2>&1 || true; head=$target; fi
@@ -77,12 +79,14 @@ export async function mergeOf(
   if (isPlain && !patch) throw new Problem("That task's changes were too large to keep.");
   const script = isPlain && patch ? { name: "patch", source: patch } : undefined;
   async function attempt(HEAD?: string) {
+    // Stopping it halfway would leave the checkout locked, and half changed.
+    const writes = HEAD !== undefined;
+    const variables = { BRANCH: branch, BASE: base, COMMIT: commit, HEAD };
     const said = await sandbox.git(
       isPlain ? INTO_A_FOLDER : INTO_A_BRANCH,
-      { script, variables: { BRANCH: branch, BASE: base, COMMIT: commit, HEAD } },
-      [mount(path, WORKSPACE, HEAD !== undefined)],
-      // Stopping it halfway would leave the checkout locked, and half changed.
-      HEAD === undefined ? signal : new AbortController().signal,
+      { script, variables, outlives: writes },
+      [mount(path, WORKSPACE, writes)],
+      writes ? new AbortController().signal : signal,
     );
     const [state, into = "", head = ""] = said.split(" ");
     return { isDone: state === "done", into, head };

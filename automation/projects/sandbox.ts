@@ -80,7 +80,7 @@ export class Sandbox {
   /** Values reach the script as variables, so that none is ever read as code. Returns its last line. */
   async git(
     script: string,
-    given: Pick<Program, "variables" | "script">,
+    given: Pick<Program, "variables" | "script" | "outlives">,
     mounts: readonly Mount[],
     signal: AbortSignal,
   ): Promise<string> {

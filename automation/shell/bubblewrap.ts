@@ -29,9 +29,11 @@ export interface Sandbox {
   readonly closed: readonly string[];
   readonly userHome: string;
   readonly handed: string;
+  /** It goes on to its end even if Reeve is killed. Only for Reeve's own short scripts. */
+  readonly outlives?: boolean;
 }
 
-export function sandboxed({ mounts, closed, userHome, handed }: Sandbox): string[] {
+export function sandboxed({ mounts, closed, userHome, handed, outlives }: Sandbox): string[] {
   const scratch = (at: string) => ["--size", SCRATCH_BYTES, "--tmpfs", at];
   const bound = mounts.flatMap(({ from, at, write, hidden }, index) => [
     ...[write ? "--bind-fd" : "--ro-bind-fd", String(FIRST_DESCRIPTOR + index), at],
@@ -39,7 +41,7 @@ export function sandboxed({ mounts, closed, userHome, handed }: Sandbox): string
   ]);
   return [
     "bwrap",
-    ...ISOLATION,
+    ...ISOLATION.filter((word) => !outlives || word !== "--die-with-parent"),
     ...system(closed),
     ...["--proc", "/proc", "--dev", "/dev", ...scratch("/dev/shm"), ...scratch("/tmp")],
     ...["--dir", userHome, "--ro-bind", process.execPath, NODE, "--ro-bind", handed, HANDED],

@@ -20,6 +20,7 @@ export interface Program {
   /** Laid over the few that every command has. */
   readonly variables?: NodeJS.ProcessEnv;
   readonly network?: boolean | undefined;
+  readonly outlives?: Sandbox["outlives"];
 }
 
 export interface Setting {
@@ -44,7 +45,7 @@ export async function launch(
   const closers: (() => unknown)[] = [() => rmSync(handed, { recursive: true, force: true })];
   const refusals = new Set<string>();
   try {
-    const { script } = program;
+    const { script, outlives } = program;
     if (script) writeFileSync(join(handed, script.name), script.source);
     const scriptPath = join(sandbox ? HANDED : handed, script?.name ?? "");
     const argv = [
@@ -59,7 +60,7 @@ export async function launch(
       closers.push((await startProxy({ guard, socket: join(handed, SOCKET), onFailure })).close);
       argv.unshift(...bridged(SOCKET));
     }
-    if (sandbox) argv.unshift(...sandboxed({ ...sandbox, userHome, handed }));
+    if (sandbox) argv.unshift(...sandboxed({ ...sandbox, userHome, handed, outlives }));
     const descriptors = sandbox?.mounts.flatMap(({ from }) => {
       const { descriptor, release } = hold(from);
       closers.push(release);

@@ -2,6 +2,8 @@ import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { coders } from "../../../admin/doctor/coders.ts";
 import { allow, canWork, repositoryAt, SHOP, working } from "../../../fixtures/projects.ts";
+import { spawnReeve } from "../../../fixtures/running-reeve.ts";
+import { scratchFolder } from "../../../fixtures/scratch.ts";
 import { withShell } from "../../../fixtures/shell.ts";
 import { call, inTurn } from "../../../fixtures/world.ts";
 
@@ -51,6 +53,28 @@ describe.skipIf(!canWork)("a repository as people have it", () => {
     const told = ({ messages }) => `Told: ${messages.at(-1).content}`;
     reeve.model.answer(inTurn(call("recall", { query: "prices" }), told));
     expect((await ana.ask("Well?", "in cents")).text).not.toContain("are secret");
+  });
+
+  test("kill -9 while it is copied or merged leaves it whole", async () => {
+    const many = Object.fromEntries(Array.from({ length: 500 }, (_, at) => [`old/${at}`, ""]));
+    const shop = repositoryAt(`${scratchFolder()}/shop`, { ...SHOP, ...many });
+    const reeve = await spawnReeve({ config: granting(shop.path) });
+    const ana = await reeve.pair("Ana");
+    async function crashAt(text, path) {
+      ana.press(await ana.ask(text, /\?\n/), "Allow once");
+      await expect.poll(() => existsSync(path), { interval: 1 }).toBe(true);
+      await reeve.crash();
+    }
+    await allow(ana, `/projects adopt ${shop.path} writable`, "✓ Added");
+    const moves = call("code_run", { command: "mv old new" });
+    working(reeve, [call("code_read", { path: "sum.sh" }), moves, "Moved."]);
+    await crashAt("/projects work shop Move", `${reeve.home}/copies/1/tree/old`);
+    await ana.sees("Task #1 in shop: 1,000 files changed");
+    shop.put({ "sum.sh": "Mine" });
+    await crashAt("/projects merge 1", `${shop.path}/new`);
+    await expect.poll(() => shop.git("branch")).toBe("* main");
+    expect(shop.git("status", "--porcelain")).toBe("M sum.sh");
+    expect(existsSync(`${shop.path}/.git/index.lock`)).toBe(false);
   });
 });
 
