@@ -6,6 +6,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { decodeText } from "./decode.ts";
 import { explain, fingerprint, readBytes, writeAtomically } from "./disk.ts";
 import { ifThere, pinned } from "./held-folder.ts";
+import { isLocalOnly } from "./local-only.ts";
 import { code, unmarked } from "./markdown.ts";
 import type { Person, RunContext } from "./person.ts";
 import { Problem } from "./problem.ts";
@@ -56,6 +57,10 @@ export class Library {
 
   has(person: Person, name: string): boolean {
     return this.#place(person, fileOf(this.kind, name)).holds !== "nothing";
+  }
+
+  isLocalOnly(person: Person): boolean {
+    return isLocalOnly(this.#place(person, `${this.kind.noun}s`).path);
   }
 
   bytes(person: Person, name: string): Buffer {

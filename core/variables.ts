@@ -7,18 +7,18 @@ export const MAX_VALUE = 2000;
 
 export type Values = ReadonlyMap<string, string>;
 
-const MARK = /(\\?)\{\{\s*(\w+)\s*\}\}/g;
+const MARK = /\\\{\{|\{\{\s*(\w+)\s*\}\}/g;
 const PAIR = /(\w+)=(?:["“]([^"”]*)["”]|(\S*))(?:\s+|$)/gy;
 
 /** In one pass, so a value that holds a mark stays as it is. A backslash makes a mark plain text. */
 export function fill(text: string, valueFor: (name: string, at: number) => string): string {
-  return text.replace(MARK, (mark, escaped: string, name: string, at: number) =>
-    escaped ? mark.slice(1) : valueFor(name, at),
+  return text.replace(MARK, (_, name: string | undefined, at: number) =>
+    name ? valueFor(name, at) : "{{",
   );
 }
 
 export function namesIn(text: string): string[] {
-  return [...text.matchAll(MARK)].flatMap(([, escaped, name = ""]) => (escaped ? [] : name));
+  return [...text.matchAll(MARK)].flatMap(([, name]) => name ?? []);
 }
 
 /** Changes each string within a value, and is told the key under which it stands. */

@@ -31,6 +31,7 @@ export const RULES: readonly Rule[] = [
     // The Chat page has no service behind it, and shows what Reeve said from here.
     spent: `created_at < @cutoff AND state NOT IN ('held', 'pending')
       AND letter ->> '$.to.channel' <> '${WEB}'
+      AND NOT EXISTS (SELECT 1 FROM workflow_runs WHERE ended_at IS NULL AND course ->> 'board' = outbox.id)
       AND NOT EXISTS (SELECT 1 FROM decisions WHERE decisions.id = decision AND expires_at >= @cutoff)`,
   },
   {
@@ -67,9 +68,12 @@ export const RULES: readonly Rule[] = [
   },
   {
     // A background run, with its steps. What it reported is in its person's conversation, but the
-    // answer that they gave to a question of its own is nowhere else.
+    // answer that they gave to a question of its own is nowhere else. A workflow that is under way
+    // has yet to give its receipts.
     table: "conversations",
     spent: `key GLOB 'task *' AND created_at < @cutoff
+      AND NOT EXISTS (SELECT 1 FROM workflow_runs AS open WHERE open.ended_at IS NULL
+        AND key = 'task workflow ' || open.name || ' #' || open.id)
       AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation = conversations.id
         AND (coalesce(ended_at >= @cutoff, TRUE) OR EXISTS (SELECT 1 FROM steps WHERE run = runs.id
           AND detail ->> 'kind' = 'call' AND detail ->> '$.label.author' = runs.person)))`,

@@ -92,6 +92,7 @@ export class Conductor {
     const said = block(shorten(value.text, SHOWN));
     course.words = words;
     course.last = value;
+    course.hasActed = acted;
     if (how === "barred") throw new Problem(said);
     if (how === "done" || step.other !== undefined) keep(outing, step, value);
     const isDone =
@@ -115,6 +116,7 @@ export class Conductor {
     course.busy = undefined;
     try {
       if (step) course.at = onward(step);
+      course.hasActed = false;
       if (course.state === "paused") this.#save(outing);
       else this.#take(outing);
     } catch (error) {
@@ -140,7 +142,10 @@ export class Conductor {
       this.#end(outing, person ? "done" : "stopped");
       return;
     }
+    if (course.runs.length + (course.waits ?? 0) >= MAX_RUNS)
+      throw new Problem(`It has taken ${count(MAX_RUNS, "step")}, the most in one go.`);
     if (step.kind === "wait") {
+      course.waits = (course.waits ?? 0) + 1;
       const present = { now: clock.now(), zone: person.timezone };
       const until = endOfWait(plainly(step.text, course.values), present);
       this.#waits.set(String(outing.id), until);
@@ -156,10 +161,8 @@ export class Conductor {
   #begin(outing: Outing, step: Work, person: Person): number {
     const { background, catalogue } = this.parts;
     const { address, limits, hash } = outing.orders;
-    const { runs, left: allowance } = outing.course;
+    const { left: allowance, under = grantOf({ ...outing, hash }) } = outing.course;
     const isPrompt = step.kind === "prompt";
-    if (runs.length >= MAX_RUNS)
-      throw new Problem(`It has taken ${count(MAX_RUNS, "step")}, the most in one go.`);
     if (isPrompt && (allowance.answers < 1 || allowance.tokens <= 0))
       throw new Problem("It has used up its share of the model.");
     const tools = toolsOf(step, catalogue());
@@ -167,7 +170,7 @@ export class Conductor {
     const budget = { steps: ANSWERS_IN_A_STEP, allowance };
     return background.begin(
       { person, address, audience: "private" },
-      { id: taskOf(outing), title, tools, under: grantOf({ ...outing, hash }) },
+      { id: taskOf(outing), title, tools, under },
       { ...narrow(limits, isPrompt ? tools : undefined), budget },
       briefFor(step, outing),
       // Not even a job's own ability, which its starter may lack.

@@ -7,10 +7,13 @@ import { readWhen } from "../time/read.ts";
 import type { Present } from "../time/schedule.ts";
 import { labelOf, plainly, type Value } from "./filling.ts";
 import type { Outing } from "./outings.ts";
+import { namesWithin } from "./paths.ts";
 import { holds, quote, type Step } from "./workflow.ts";
 
 const MAX_ITEMS = 100;
 const MAX_TEXT = 100_000;
+/** A mark may be repeated, so each list within another could multiply a value. */
+const MAX_FILLED = 300_000;
 /** Each cycle is bounded, but one within another multiplies, and no other work gets a turn meanwhile. */
 const MAX_MOVES = 5000;
 
@@ -21,6 +24,14 @@ export function nextStep(outing: Outing): Exclude<Step, Choosing> | undefined {
   const { orders, course } = outing;
   for (let moves = 0; moves < MAX_MOVES; moves++) {
     const step = orders.workflow.steps[course.at];
+    const filled = namesWithin(step).reduce(
+      (sum, name) => sum + (course.values[name]?.text?.length ?? 0),
+      0,
+    );
+    if (filled > MAX_FILLED)
+      throw new Problem(
+        `Its values come to over ${count(MAX_FILLED, "character")}, too many for one step.`,
+      );
     if (step?.kind === "for_each") course.at = round(outing, step);
     else if (step?.kind === "branch") {
       course.at = holds(plainly(step.condition, course.values))
@@ -42,14 +53,16 @@ function round(outing: Outing, step: Extract<Step, { kind: "for_each" }>): numbe
   const begun = course.loops[course.at];
   if (course.last && step.save) begun?.results.push(course.last);
   const loop = begun ?? { ...itemsOf(step.list, outing), results: [] };
-  const item = loop.items.shift();
+  const gathered = loop.results.map(({ text }) => text).join("\n");
+  // What is already too long to save fails now, and not after every other round has acted.
+  const item = gathered.length > MAX_TEXT ? undefined : loop.items.shift();
   course.last = undefined;
   if (item === undefined) {
     const label = derive(orders.label.author, [
       loop.label,
       ...loop.results.map((each) => each.label),
     ]);
-    keep(outing, step, { text: loop.results.map(({ text }) => text).join("\n"), label });
+    keep(outing, step, { text: gathered, label });
     delete course.loops[course.at];
     return step.next;
   }

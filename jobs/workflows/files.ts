@@ -9,6 +9,7 @@ import type { Call, Failure } from "../../core/tool.ts";
 import type { Approved } from "./approved.ts";
 import { WORKFLOWS } from "./workflow.ts";
 
+export const NOT_IN_PRIVATE = "A private conversation can't use workflows.";
 export const COMMON = { set: "workflows", needs: "jobs", effect: "write" } as const;
 
 /** A `Problem` may quote the file, which anything may have written. */
@@ -39,7 +40,7 @@ export class Files {
   async examine(called: string, call: Call, draft?: string) {
     const { library, toolbox, approved } = this.parts;
     const { person } = call.context;
-    if (call.context.private) throw new Problem("A private conversation can't use workflows.");
+    if (call.context.private) throw new Problem(NOT_IN_PRIVATE);
     const { hash, content: text } =
       draft === undefined
         ? library.read(person, called, String)
@@ -55,7 +56,8 @@ export class Files {
         ...(draft === undefined ? [] : [call.label]),
       );
       return {
-        ...{ workflow, hash, label, terms, isApproved: approved.holds(version) },
+        ...{ workflow, hash, terms, isApproved: approved.holds(version) },
+        label: { ...label, localOnly: label.localOnly || library.isLocalOnly(person) },
         card: (heading: string) => cardFor(heading, text, workflow, terms),
         approve: () => approved.add(version, workflow.phrase, terms, label),
       };

@@ -27,6 +27,10 @@ const COMMANDS = [
   "project_work check",
 ];
 const PATHS = ["path", "folder", "folders", "attach"];
+/** These read a word a second time, as code or as a sum, in which Bash runs any `a[$(…)]`. */
+const REREADS =
+  /\(\(|\$\[|\[\[.*\s-(?:eq|ne|[lg][te]|v)\s|(?:^|[;&|({`]|\b(?:then|do|else)\s)\s*(?:eval|let|declare|ssh)\s|\b(?:ba|da|z)?sh\s+(?:-\w+\s+)*-\w*c\s|\|\s*(?:ba|da|z)?sh\b/m;
+const PLAIN_WORD = /^[\p{L}\p{N}_.,:@/+%-]*$/u;
 const LONGEST_IN_A_LINE = 100;
 
 /** Of a part of a step, once its variables are filled in. */
@@ -77,6 +81,10 @@ function inCommand(command: string, textOf: (name: string) => string): string {
     if (value.startsWith("-"))
       throw new Problem(
         `${quote(name)} begins with -, which would make it an option of the command.`,
+      );
+    if (REREADS.test(command) && !PLAIN_WORD.test(value))
+      throw new Problem(
+        `This command would read ${quote(name)} as code, so it has to be one plain word or number, but is ${quote(value)}.`,
       );
     return `_${name}='${value.replaceAll("'", "'\\''")}'; `;
   });

@@ -5,12 +5,15 @@ import { locate, syntaxFault } from "../../core/config.ts";
 import { literal } from "../../core/markdown.ts";
 import { nearest } from "../../core/nearest.ts";
 import { namesIn } from "../../core/variables.ts";
-import { missingVariables } from "./paths.ts";
+import { missingVariables, textsWithin } from "./paths.ts";
 import { heading, KINDS, LISTS } from "./schema.ts";
 import { type Fault, quote, refuse, type Step, type Workflow } from "./workflow.ts";
 
 const MAX_STEPS = 100;
 const MARKS_IN_A_PHRASE = 3;
+const MAX_DEPTH = 100;
+/** What other template languages allow, such as `{{item.title}}`. It would be sent as it stands. */
+const EXPRESSION = /(?<!\\)\{\{(?!\s*\w+\s*\}\})\s*\p{L}[^{}]*\}\}/u;
 
 type Path = readonly PropertyKey[];
 
@@ -54,6 +57,12 @@ export function parseWorkflow(text: string): Workflow {
       if (!written) return [];
       const { then, else: otherwise, steps: round, on_failure, ...step } = written;
       const at = steps.push({ ...step, line: lineOf(path), next: 0, loop }) - 1;
+      const [expression] = textsWithin(step).flatMap((each) => EXPRESSION.exec(each) ?? []);
+      if (expression)
+        fault(
+          path,
+          `${quote(expression)} isn't a variable. Write one name alone, or ${quote("\\{{")} for the signs themselves.`,
+        );
       if (at === MAX_STEPS) fault(path, `A workflow has at most ${MAX_STEPS} steps.`);
       const lists = LISTS.map((key) => [
         key,
@@ -156,6 +165,10 @@ function yamlIn(text: string) {
     // One can hold itself, and the card is to show each step where it happens.
     Alias: (_, { range }) =>
       refuse([{ line: lineAt(range?.[0]), fix: "Write it out in full, without `*`." }]),
+    Collection(_, { range }, { length }) {
+      if (length > MAX_DEPTH)
+        refuse([{ line: lineAt(range?.[0]), fix: "It is nested too deeply." }]);
+    },
     Scalar(_, node) {
       // A phone number or a code such as 007 is not to lose anything by being read as a number.
       if (typeof node.value === "number" && String(node.value) !== node.source)

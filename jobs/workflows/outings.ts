@@ -41,7 +41,12 @@ export interface Course {
   words?: Value & { readonly links?: readonly string[] };
   /** Since it was last started or revived, oldest first. */
   runs: number[];
+  waits?: number;
   since: number;
+  /** The step at which it failed had acted, or may have. */
+  hasActed?: boolean;
+  /** The grant of the background work that started it, if that was never allowed its own. */
+  under?: string;
   left: Allowance;
   /** The background run that started it, and waits for its end. */
   parent?: number;

@@ -31,11 +31,16 @@ function usedBy(step: Step): string[] {
   ];
 }
 
+/** One for each mark, so a name may come several times. */
 export function namesWithin(value: unknown): string[] {
-  const names: string[] = [];
+  return textsWithin(value).flatMap(namesIn);
+}
+
+export function textsWithin(value: unknown): string[] {
+  const texts: string[] = [];
   reworded(value, (text) => {
-    names.push(...namesIn(text));
+    texts.push(text);
     return text;
   });
-  return [...new Set(names)];
+  return texts;
 }

@@ -1,7 +1,8 @@
 /** `workflow_show`: a person's workflows and how each stands, or one of them whole. */
 import { z } from "zod";
 import { decodeText } from "../../core/decode.ts";
-import { CODE, derive, isOutside, outside } from "../../core/label.ts";
+import { fingerprint } from "../../core/disk.ts";
+import { CODE, derive, isOutside, outside, trusted } from "../../core/label.ts";
 import type { Library } from "../../core/library.ts";
 import { block, literal, unmarked } from "../../core/markdown.ts";
 import { type Call, defineTool, type Tool } from "../../core/tool.ts";
@@ -28,14 +29,16 @@ export function showingTool(parts: {
   const { library, files, approved, outings, telling } = parts;
 
   /** A file is outside content until a card has shown it. */
-  async function describe(name: string, call: Call) {
+  async function describe(name: string, call: Call, shown?: Buffer) {
     const { id: person } = call.context.person;
     const outing = outings.latest(person, name);
     const found = await refusing(name, () => files.examine(name, call));
     const standing = outing ? ` Its latest run ${telling.standing(outing)}.` : "";
     const unseen = approved.labelOf(person, name, outside({ kind: "workflow", name }));
     if ("ok" in found) return { line: `${found.shown}${standing}`, label: unseen, steps: [] };
-    const { workflow, isApproved, label } = found;
+    const { workflow, label } = found;
+    // A command may be rewriting the file, so the bytes that are shown must be the approved ones.
+    const isApproved = found.isApproved && (!shown || fingerprint(shown) === found.hash);
     const about = workflow.description ? `${literal(shorten(workflow.description, 100))}, ` : "";
     return {
       line: `${signatureOf(name, workflow.variables)}: ${about}${isApproved ? "approved" : "not approved yet"}.${standing}`,
@@ -58,17 +61,16 @@ export function showingTool(parts: {
         const { person } = call.context;
         const running = outings.open(person.id).map((outing) => outing.name);
         const names = name ? [name] : [...new Set([...running, ...files.names(person)])];
-        const file = name && decodeText(library.bytes(person, name)).trim();
+        const bytes = name ? library.bytes(person, name) : undefined;
+        const file = bytes && decodeText(bytes).trim();
         const all = await Promise.all(
-          names.slice(0, MAX_LISTED).map((each) => describe(each, call)),
+          names.slice(0, MAX_LISTED).map((each) => describe(each, call, bytes)),
         );
         const lines = all.flatMap(({ line, steps }) => (name ? [line, "", ...steps] : `- ${line}`));
         if (names.length > MAX_LISTED) lines.push(`- And ${names.length - MAX_LISTED} more`);
         const list = lines.join("\n") || NONE;
-        const label = derive(
-          CODE,
-          all.map((each) => each.label),
-        );
+        const marked = { ...trusted(CODE), localOnly: library.isLocalOnly(person) };
+        const label = derive(CODE, [marked, ...all.map((each) => each.label)]);
         const content = [file, unmarked(list)].filter(Boolean).join("\n\n");
         const source = { kind: "workflow", name: name ?? "list" };
         const shown = file ? `${block(file)}\n\n${list}` : `${list}\n\n${USAGE}`;

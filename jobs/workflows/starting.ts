@@ -2,9 +2,11 @@
 import { z } from "zod";
 import { less } from "../../brain/delegation/permit.ts";
 import type { Workers } from "../../brain/delegation/workers.ts";
+import type { Grants } from "../../brain/gate/grants.ts";
 import type { Runs } from "../../brain/run/runs.ts";
 import type { Steps } from "../../brain/run/steps.ts";
 import type { Clock } from "../../core/clock.ts";
+import { isOutside } from "../../core/label.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Call, type Change, defineTool, type Failure, type Tool } from "../../core/tool.ts";
@@ -18,10 +20,15 @@ import { RUN } from "./workflow.ts";
 /** The run that waits has to take the result in, and to report. */
 const KEPT_BACK = { answers: 2, tokens: 0 };
 
-const scopeOf = (name: string) => ({ target: `workflow ${name}`, name: `the workflow ${name}` });
+/** A later start passes over the file's own questions and checks, so a grant has to name it. */
+function scopeOf(name: string, from?: string) {
+  const target = `workflow ${name}${from ? ` from step ${from}` : ""}`;
+  return { target, name: `the ${target}` };
+}
 
 export function startingTool(parts: {
   clock: Clock;
+  grants: Grants;
   runs: Runs;
   steps: Steps;
   workers: Workers;
@@ -30,7 +37,7 @@ export function startingTool(parts: {
   conductor: Conductor;
   telling: Telling;
 }): Tool {
-  const { clock, runs, steps, workers, files, outings, conductor, telling } = parts;
+  const { clock, grants, runs, steps, workers, files, outings, conductor, telling } = parts;
 
   async function start(args: Choices, call: Call): Promise<Change | Failure> {
     const { name } = args;
@@ -38,7 +45,7 @@ export function startingTool(parts: {
     const { person, address, abilities, tools, bounds, unrecalled, task } = context;
     const found = await refusing(name, () => files.examine(name, call));
     if ("ok" in found) return found;
-    const { workflow, hash, label, isApproved, card, approve } = found;
+    const { workflow, hash, label, terms, isApproved, card, approve } = found;
     const usual = Object.entries(workflow.variables).flatMap(([key, text]) =>
       text === null ? [] : [[key, { text, label }] as const],
     );
@@ -53,12 +60,27 @@ export function startingTool(parts: {
     const question = `**${isApproved ? "Start" : "Approve and start"} the workflow** ${code(name)}${choicesIn(args)}`;
     // A job is set up by preparing this call, which may well be while its workflow is under way.
     if (!isApproved) outings.checkRoom(person.id, name);
+    const scope = scopeOf(name, args.from);
+    const reach = ["you", ...terms.places.map((place) => code(place.name))].join(", ");
+    // Its grant holds for outside values too, which a yes for an hour must not unlock.
+    const mustBeNamed = isOutside(call.label) && (bounds?.effects?.includes("send") ?? true);
+    const isNamed = grants
+      .forRun(run, context)
+      .some(
+        (grant) => grant.task && grant.tools.includes(RUN) && grant.targets.includes(scope.target),
+      );
+    // With no card and no grant for this start, background work reaches only what it could itself.
+    const isLent = task && isApproved && !isNamed && !mustBeNamed;
     return {
-      target: scopeOf(name).target,
+      target: scope.target,
       state: hash,
       // With no scope, no grant can stand in for the card that shows the file.
       ...(isApproved
-        ? { card: question, scope: scopeOf(name) }
+        ? {
+            card: `${question}\n\nIt may reach: ${reach}`,
+            scope,
+            ...(mustBeNamed && { effect: "send" }),
+          }
         : { card: card(question), effect: "send" }),
       commit() {
         outings.checkRoom(person.id, name);
@@ -68,6 +90,7 @@ export function startingTool(parts: {
         const course: Course = {
           ...{ state: "going", ...beginning, loops: {}, turns: {}, runs: [] },
           ...{ left: allowance, since: clock.now(), parent: task && run },
+          under: isLent ? (task.under ?? task.id) : undefined,
         };
         const orders = { workflow, hash, label, address, limits, allowance };
         conductor.go(outings.add({ person: person.id, name, orders, course }));

@@ -7,7 +7,7 @@ import { Problem } from "../../core/problem.ts";
 import { type Call, defineTool } from "../../core/tool.ts";
 import { type Choices, choices, choicesIn, startOf } from "./choices.ts";
 import type { Conductor } from "./conductor.ts";
-import { COMMON, type Files } from "./files.ts";
+import { COMMON, type Files, NOT_IN_PRIVATE } from "./files.ts";
 import { isOver, type Outing, type Outings } from "./outings.ts";
 import { BUTTON } from "./telling.ts";
 import { CONTROL, isSkippable, quote, titleOf } from "./workflow.ts";
@@ -69,13 +69,11 @@ export function steering(parts: {
     return () => {
       Object.assign(course, start, { since: clock.now() }, order.from && { loops: {}, turns: {} });
       // Its receipts have been given, and whatever waited for it has gone on.
-      const afresh = {
-        parent: undefined,
-        board: undefined,
-        words: undefined,
-        left: orders.allowance,
-      };
-      if (revives) Object.assign(course, { ...afresh, runs: [], turns: {}, last: undefined });
+      if (revives) {
+        const { at, values, loops, since } = course;
+        const afresh = { state: "going", turns: {}, runs: [], left: orders.allowance } as const;
+        Object.assign(outing, { course: { ...afresh, at, values, loops, since } });
+      }
       const receipt = `Resumed ${called} at ${titleOf(orders.workflow, course.at)}`;
       conductor.go(outing);
       return receipt;
@@ -95,11 +93,18 @@ export function steering(parts: {
         throw new Problem(
           `Only the person can resume it, with ${code(`/workflow resume ${order.name}`)}.`,
         );
+      if (goesOn(order) && call.context.private) throw new Problem(NOT_IN_PRIVATE);
       const planned = () => plan(outings.latest(person.id, order.name), order, call);
       planned();
+      // A model that is told to carry on must not be what repeats an action.
+      const { state, hasActed } = outings.latest(person.id, order.name)?.course ?? {};
+      const repeats =
+        goesOn(order) &&
+        (order.from || (order.action === "resume" && state === "failed" && hasActed));
       return {
+        ...(repeats && !call.context.scripted && { effect: "send" }),
         target: `workflow ${order.name}`,
-        card: `**${VERBS[order.action]}** the workflow ${code(order.name)}${choicesIn(order)}`,
+        card: `**${VERBS[order.action]}** the workflow ${code(order.name)}${choicesIn(order)}${repeats ? "\n\nThis may repeat what it has already done." : ""}`,
         commit: () => ({ ok: true, output: "Done.", receipt: planned()() }),
       };
     },

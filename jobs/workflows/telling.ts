@@ -119,9 +119,10 @@ export class Telling {
     const skip = isSkippable(orders.workflow.steps[course.at])
       ? `, and ${code(`/workflow skip ${name}`)} goes on without it`
       : "";
+    const repeats = course.hasActed ? ", repeating whatever it did" : "";
     const remedy =
       course.state === "failed" &&
-      `${code(`/workflow resume ${name}`)} takes that step again${skip}.`;
+      `${code(`/workflow resume ${name}`)} takes that step again${repeats}${skip}.`;
     const text = [
       `The workflow ${code(name)} ${this.standing(outing)}.`,
       words && aboveReceipts(words.text),

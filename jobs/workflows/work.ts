@@ -76,7 +76,7 @@ export function resultOf(
   const own = steps.of(run.id);
   const calls = own.filter(isCall);
   const actions = steps.actionsIn([run.id]);
-  const acted = actions.length > 0;
+  const acted = actions.some(({ state }) => state !== "denied" && state !== "expired");
   const bar = [...calls, ...actions].find(({ state }) =>
     ["denied", "expired", "unknown"].includes(state),
   );

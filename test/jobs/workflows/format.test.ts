@@ -48,6 +48,15 @@ test.each([
   ["steps:\n  - branch: { value: a }\n    then: [end]", "Line 2: For branch, give one of is,"],
   ["variables: { a: }\nphrase: go\nsteps: [end]", "Line 2: Put {{a}} in the phrase"],
   [`steps:\n${"  - end\n".repeat(101)}`, "Line 102: A workflow has at most 100 steps"],
+  [
+    "steps:\n  - end: a\n  - prompt: Read {{item.title}}",
+    "Line 3: {{item.title}} isn't a variable",
+  ],
+  ["steps:\n  - prompt: Explain \\{{a | b}} and {{.Name}}", "none"],
+  [
+    `steps: [{ tool: a, with: { b: ${"[".repeat(300)}${"]".repeat(300)} } }]`,
+    "Line 1: It is nested",
+  ],
   [`steps: ${"[".repeat(8000)}${"]".repeat(8000)}`, "Line 1: "],
   [
     "steps:\n  - branch: { value: a, is: a }\n    then: [{ ask: A, save: x }]\n    else: [end]\n  - end: '{{x}} \\{{y}}'",
@@ -94,6 +103,18 @@ test("a value is one word of a command, whatever it holds and however it is quot
     { numRuns: 25 },
   );
   expect(() => argumentsFrom("shell_run", { command }, known("-rf"))).toThrow("an option");
+});
+
+test.each([
+  "[[ {{x}} -gt 3 ]]",
+  "echo $(( {{x}} + 1 ))",
+  "cd a && eval echo {{x}}",
+  "bash -lc 'echo {{x}}'",
+  "echo {{x}} | sh",
+])("a command that reads its words twice takes only a plain value: %s", (command) => {
+  const filled = (x) => argumentsFrom("shell_run", { command }, known(x)).command;
+  expect(() => filled("a[$(echo 1)]")).toThrow("as code");
+  expect(filled("12")).toContain("_x='12'");
 });
 
 test("a value stays in its part of an address or a path", () => {

@@ -8,6 +8,7 @@ import { withJobs } from "../../../fixtures/jobs.ts";
 import { findProgram } from "../../../fixtures/programs.ts";
 import { scratchFolder } from "../../../fixtures/scratch.ts";
 import { call, inTurn, shownIn } from "../../../fixtures/world.ts";
+import { limitedBy, RULES } from "../../../jobs/chores/retention.ts";
 import { EXAMPLE } from "../../../jobs/workflows/keeping.ts";
 import { click, keep as keepSequence } from "../../automation/sequences/keeping.ts";
 import { approve, cards, workspaceOf } from "./keeping.ts";
@@ -164,6 +165,61 @@ test("a job and a worker wait for a workflow, which has no more than they have",
   expect(
     reeve.model.requests.filter((request) => shownIn(request).includes("one step of")),
   ).toHaveLength(2);
+});
+
+test("no starter gains its places unless it was allowed them, and no model repeats its action", async () => {
+  const { reeve, ana, put, keep, until } = await withWorkflows();
+  const ben = await reeve.pair("Ben", "member");
+  keep(
+    "tell",
+    "steps: [{ tool: message_send, with: { to: Ben, text: Hello }, check: { is: no } }]",
+  );
+  await approve(ana, "tell");
+  const start = call("workflow_run", { name: "tell" });
+  const hellos = () => ben.texts().filter((text) => text.includes("Hello")).length;
+
+  const wish = { text: "Look around", when: "today at 10:00", tools: ["workflow_run"] };
+  reeve.model.answer(inTurn(call("job_create", wish), "Set."));
+  await ana.choose(await ana.ask("Make a job", "workflow_run"), "Allow once", "✓ Set");
+  reeve.model.answer(inTurn(start, "Seen.", "Seen."));
+  await until("2026-03-02T10:00Z");
+  await ana.choose(await ana.sees(/From the workflow tell.*Hello/s), "Deny", "Seen.");
+  expect(hellos()).toBe(0);
+
+  await ana.ask("/workflow run tell", "again, repeating whatever it did");
+  await ana.ask("/new");
+  reeve.model.answer(inTurn(call("workflow_control", { action: "resume", name: "tell" }), "Left."));
+  await ana.choose(await ana.ask("Carry on", "may repeat what it has"), "Deny", "Left.");
+
+  put({ "page.txt": "Start it" });
+  reeve.model.answer(inTurn(call("file_read", { path: "page.txt" }), start, "No."));
+  const card = await ana.ask("Read it", /Start the workflow tell.*may reach: you, Ben/s);
+  expect(card.buttons.map(({ label }) => label)).toEqual(["Allow once", "Deny"]);
+  await ana.choose(card, "Deny", "No.");
+  expect(hellos()).toBe(1);
+
+  const doubled = (steps) => [{ for_each: ["{{item}}".repeat(20)], steps }];
+  const steps = doubled(doubled(doubled(doubled(doubled(["end"])))));
+  keep("grow", JSON.stringify({ variables: { item: "x".repeat(100) }, steps }));
+  await ana.choose(await ana.ask("/workflow run grow", "Approve"), "Allow once", "for one step");
+
+  put({ "workflows/.local-only": "" });
+  keep("long", `steps: [${appending("a")}, { wait: 1 hour }]`);
+  await ana.choose(await ana.ask("/workflow run long", "Approve"), "Allow once", "Began");
+  await reeve.idle();
+  const written =
+    "SELECT detail ->> '$.label.localOnly' AS mark FROM steps WHERE detail ->> 'tool' = 'file_write'";
+  expect(reeve.query(written)).toEqual([{ mark: 1 }]);
+  await reeve.skipTo("workflow progress");
+  await ana.ask("/workflow pause long", "Paused");
+  const spent = (table) => {
+    const rule = RULES.find((each) => each.table === table);
+    const sql = limitedBy(rule, `SELECT * FROM ${table} WHERE TRUE`);
+    return JSON.stringify(reeve.query(sql.replace("?", String(Number.MAX_SAFE_INTEGER))));
+  };
+  expect(spent("conversations")).toContain("workflow tell");
+  expect(spent("conversations")).not.toContain("workflow long");
+  expect(spent("outbox")).not.toContain("Workflow `long`");
 });
 
 test("a halt holds it, and neither a restore nor a removal lets it go on", async () => {
