@@ -144,6 +144,7 @@ async function assemble(
     audit,
     mask,
     timezone,
+    config,
     halt,
     budget,
     models,

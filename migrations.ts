@@ -3,6 +3,7 @@
  * never edited: a change is a new entry, whose SQL lives beside the feature that owns the table.
  */
 
+import { tokenTables } from "./admin/api/tokens.ts";
 import { restoreTables } from "./admin/backup/aftermath.ts";
 import { signInTables } from "./admin/web/sign-ins.ts";
 import { calendarTables } from "./automation/calendar/tables.ts";
@@ -22,6 +23,8 @@ import { horizonTables } from "./brain/inbox/horizon.ts";
 import { inboxTables } from "./brain/inbox/inbox.ts";
 import { webLogTables } from "./brain/inbox/web-log.ts";
 import { learningTables } from "./brain/learning/learning.ts";
+import { choiceTables } from "./brain/models/choices.ts";
+import { webModelTables } from "./brain/models/web/tables.ts";
 import { outboxTables } from "./brain/outbox/outbox.ts";
 import { personaTables } from "./brain/personas/personas.ts";
 import { conversationTables } from "./brain/run/conversations.ts";
@@ -37,6 +40,7 @@ import { pairingTables } from "./brain/trust/pairing.ts";
 import { peopleTables } from "./brain/trust/people.ts";
 import { strangerTables } from "./brain/trust/strangers.ts";
 import { voiceTables } from "./brain/voice/tables.ts";
+import { watchdogTables } from "./brain/watchdog/tables.ts";
 import { auditTables } from "./core/audit.ts";
 import { connectorTables } from "./core/connectors.ts";
 import type { Migration } from "./core/database.ts";
@@ -112,5 +116,13 @@ export const MIGRATIONS: readonly Migration[] = [
     restoreTables,
   ],
   [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables, taskTables],
-  [agentTables, workflowTables, projectTables],
+  [
+    agentTables,
+    workflowTables,
+    projectTables,
+    choiceTables,
+    watchdogTables,
+    webModelTables,
+    tokenTables,
+  ],
 ];

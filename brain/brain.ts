@@ -3,6 +3,7 @@ import type { Audit } from "../core/audit.ts";
 import { type Adapter, WEB } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { ButtonHandler } from "../core/command.ts";
+import type { Config } from "../core/config-schema.ts";
 import type { Due } from "../core/due.ts";
 import type { Feature, Services } from "../core/feature.ts";
 import type { Home } from "../core/home.ts";
@@ -111,6 +112,7 @@ export interface BrainParts {
   readonly mask: (text: string) => string;
   /** For whoever has not set their own. */
   readonly timezone: () => string;
+  readonly config: () => Config;
   readonly halt: Halt;
   readonly budget: Budget;
   readonly models: Models;

@@ -2,6 +2,7 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { coders } from "./config-coders.ts";
 import { mcp } from "./config-mcp.ts";
+import { embeddings, models, routing } from "./config-models.ts";
 import { search, weather } from "./config-search.ts";
 import { files, shell } from "./config-shell.ts";
 import {
@@ -18,58 +19,7 @@ import {
   wholeNumber,
 } from "./config-values.ts";
 import { voice } from "./config-voice.ts";
-
-/** For a million tokens. One number serves for both ways. */
-const price = z.preprocess(
-  (given) => (typeof given === "object" ? given : { input: given, output: given }),
-  section({ input: amount(0), output: amount(0) }),
-);
-
-const endpoint = {
-  provider: text
-    .toLowerCase()
-    .pipe(z.enum(["ollama", "openai"], "write ollama or openai"))
-    .default("ollama"),
-  model: text.optional(),
-  url: url.optional(),
-  key: credential.optional(),
-  price: price.optional(),
-  /** By default, a hosted endpoint is paid, and so is one with a price. */
-  paid: z.boolean("write true or false, without quotes").optional(),
-};
-
-function agreesOnPay({ price, paid }: { price?: Price; paid?: boolean }): boolean {
-  return !price || paid !== false;
-}
-
-const PRICED_IS_PAID = { path: ["paid"], error: "remove it: a model with a price is paid" };
-
-function namesItsModel({ provider, model }: { provider: string; model?: string }): boolean {
-  return provider !== "openai" || model !== undefined;
-}
-
-const MODEL_NEEDED = {
-  path: ["model"],
-  error: "add it: an openai server must be told which model",
-};
-
-const model = section({
-  name: text.optional(),
-  ...endpoint,
-  context: wholeNumber(2048, 100_000_000).optional(),
-  /** Seconds of silence after which a call is given up. */
-  timeout: wholeNumber(1, 86_400).optional(),
-})
-  .refine(namesItsModel, MODEL_NEEDED)
-  .refine(agreesOnPay, PRICED_IS_PAID);
-
-const models = list(model).superRefine((entries, context) => {
-  for (const [index, { name }] of entries.entries()) {
-    if (name === undefined || entries.findIndex((each) => each.name === name) === index) continue;
-    const message = "an earlier model has this name, so choose another";
-    context.addIssue({ code: "custom", path: [index, "name"], message });
-  }
-});
+import { watchdog } from "./config-watchdog.ts";
 
 /** For each day, on all paid endpoints together. */
 const budget = section({
@@ -199,10 +149,9 @@ export const configSchema = section({
       .optional(),
   }).prefault({}),
   models: models.default([]),
-  embeddings: section(endpoint)
-    .refine(namesItsModel, MODEL_NEEDED)
-    .refine(agreesOnPay, PRICED_IS_PAID)
-    .optional(),
+  embeddings: embeddings.optional(),
+  ...routing,
+  watchdog: watchdog.default([]),
   budget: budget.prefault({}),
   channels: section({
     telegram: telegram.optional(),
@@ -231,8 +180,7 @@ export const configSchema = section({
 export type Config = z.output<typeof configSchema>;
 export type ChannelName = keyof Config["channels"];
 export type EmailConfig = z.output<typeof email>;
-export type ModelConfig = z.output<typeof model>;
-export type Price = z.output<typeof price>;
+export type { ModelConfig, Price } from "./config-models.ts";
 
 /** A Telegram token in the environment switches the channel on with no config at all. */
 export function withEnvironment(config: Config, env: NodeJS.ProcessEnv): Config {

@@ -7,13 +7,16 @@ import { explainStorage } from "../../core/storage-fault.ts";
 import { printLines } from "./lines.ts";
 import type { Open } from "./reeve.ts";
 import { accessVerbs } from "./verbs/access.ts";
+import { apiVerbs } from "./verbs/api.ts";
 import { backupVerbs } from "./verbs/backup.ts";
+import { evalVerbs } from "./verbs/eval.ts";
 import { mcpVerbs } from "./verbs/mcp.ts";
 import { memoryVerbs } from "./verbs/memory.ts";
 import { peopleVerbs } from "./verbs/people.ts";
 import { runningVerbs } from "./verbs/running.ts";
 import type { Cli } from "./verbs/topic.ts";
 import { upkeepVerbs } from "./verbs/upkeep.ts";
+import { webModelVerbs } from "./verbs/web-model.ts";
 
 const TOPICS = [
   runningVerbs,
@@ -21,6 +24,9 @@ const TOPICS = [
   peopleVerbs,
   memoryVerbs,
   mcpVerbs,
+  apiVerbs,
+  evalVerbs,
+  webModelVerbs,
   upkeepVerbs,
   backupVerbs,
 ];

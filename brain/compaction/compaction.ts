@@ -67,6 +67,7 @@ export class Compaction {
     let crowded: FittedPrompt | undefined;
     const result = await models.call<FittedPrompt | SummaryPrompt>({
       ...request,
+      thread: token,
       fit: (profile) => {
         const prompt = request.fit(profile);
         crowded = token && this.#isDue(shift, prompt) ? prompt : undefined;

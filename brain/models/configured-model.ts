@@ -20,13 +20,12 @@ import type {
   Prompt,
 } from "./model.ts";
 import { type Place, placeOf } from "./place.ts";
-import type { Env, Provider, ServedModel, Server } from "./provider.ts";
+import type { Means, Provider, ServedModel, Server } from "./provider.ts";
 import { PROVIDERS } from "./providers.ts";
 import { unlessSilent } from "./silence.ts";
 import type { Tally } from "./tally.ts";
 
-export interface Surroundings {
-  readonly env: Env;
+export interface Surroundings extends Means {
   /** Turns `secret:NAME` or `env:NAME` into the key. */
   readonly resolve: (reference: string) => string;
   readonly mask: (text: string) => string;
@@ -103,7 +102,11 @@ export class ConfiguredModel {
     const { clock } = this.#around;
     const config = this.#config;
     try {
-      this.#provider ??= await PROVIDERS[config.provider].load(config, this.#server.url);
+      this.#provider ??= await PROVIDERS[config.provider].load(
+        config,
+        this.#server.url,
+        this.#around,
+      );
       const provider = this.#provider;
       const served = await unlessSilent({ clock, signal, limit, onSilence: "offline" }, (signal) =>
         provider.find({ key: this.#key(), signal, clock }),
@@ -122,7 +125,7 @@ export class ConfiguredModel {
   async answer<Fitted extends Prompt>(
     served: ServedModel,
     prompt: Fitted,
-    { signal, isTool, onText }: ModelRequest<Fitted>,
+    { signal, isTool, onText, thread }: ModelRequest<Fitted>,
     tally: Tally,
   ): Promise<ModelResult<Fitted>> {
     const { clock, mask } = this.#around;
@@ -135,7 +138,7 @@ export class ConfiguredModel {
       const { startedThinking, ...answer } = await unlessSilent(
         { clock, signal, limit, onSilence: "timeout" },
         (signal, alive) => {
-          const pieces = served.chat(sent, { key: this.#key(), signal, clock });
+          const pieces = served.chat(sent, { key: this.#key(), signal, clock, thread });
           return gather(tally.of(pieces), { ...listener, alive });
         },
       );

@@ -1,5 +1,6 @@
 /** Whatever goes wrong in a call becomes one kind of fault, and words that a person can act on. */
 import { z } from "zod";
+import type { Upload } from "../../core/channel.ts";
 import { messageOf } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
 import type { Shortfall } from "../budget/budget.ts";
@@ -12,6 +13,7 @@ interface Details {
   /** The whole message for a person, where the usual one for this kind would mislead. */
   readonly advice?: string;
   readonly retryAfter?: number | undefined;
+  readonly screenshot?: Upload | undefined;
 }
 
 export class Fault extends Error {
@@ -115,6 +117,7 @@ function explain({ kind, details }: Fault, { server, model, mask }: Subject): st
     rejected: `${at} refused the request${quote}. Check the model's settings in config.yaml.`,
     images: `${at} refused a request with an image in it${quote}.`,
     empty: `\`${model}\` gave an empty answer. Try saying it another way.`,
+    page: `${at} isn't as its profile says${quote}.`,
     deferred: HALTED.message,
     cancelled: CANCELLED.message,
   };
@@ -140,11 +143,12 @@ export function failureOfBudget(shortfall: Shortfall): ModelFailure {
 }
 
 export function failureOf(fault: Fault, subject: Subject): ModelFailure {
-  const { advice, retryAfter } = fault.details;
+  const { advice, retryAfter, screenshot } = fault.details;
   return {
     ok: false,
     fault: fault.kind,
     message: advice ? subject.mask(advice) : explain(fault, subject),
     ...(retryAfter === undefined ? {} : { retryAfter }),
+    ...(screenshot && { screenshot }),
   };
 }

@@ -1,4 +1,5 @@
 /** What the rest of Reeve knows of a model, whoever provides it. */
+import type { Upload } from "../../core/channel.ts";
 import type { Payer } from "../../core/payer.ts";
 import type { Shortfall } from "../budget/budget.ts";
 
@@ -69,6 +70,8 @@ export interface ModelRequest<Fitted extends Prompt = Prompt> {
    */
   fit(profile: Profile): Fitted;
   readonly payer: Payer;
+  /** Names the conversation, for a provider that keeps its own history. Without it, the call stands alone. */
+  readonly thread?: string;
   /** The current turn has an image, so models that can see are tried first. */
   readonly images?: boolean;
   /** Whether a name is a tool, offered or not. A call to one that is printed as text counts. */
@@ -89,6 +92,8 @@ export interface ModelAnswer<Fitted extends Prompt = Prompt> {
   readonly thinking?: string;
   /** The answer ran into the length limit. */
   readonly cutOff: boolean;
+  /** Markdown that tells the person that another model took over, and why. */
+  readonly switched?: string;
   /** Absent if the server did not say. */
   readonly usage?: { readonly input: number; readonly output: number };
 }
@@ -111,6 +116,8 @@ export type ModelFault =
   /** The model cannot see, or cannot read one of the images. */
   | "images"
   | "empty"
+  /** A chat page wants a sign-in or a CAPTCHA, or is not as its profile says. */
+  | "page"
   /** Nothing was sent, for want of budget or during a halt. The budget says when to try again. */
   | "deferred"
   | "cancelled";
@@ -122,6 +129,8 @@ export interface ModelFailure {
   readonly message: string;
   /** In milliseconds, if the server named a delay. */
   readonly retryAfter?: number;
+  /** For the owner: what a chat page showed. */
+  readonly screenshot?: Upload;
   /** If it was deferred for want of budget. */
   readonly shortfall?: Shortfall;
 }

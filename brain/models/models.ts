@@ -96,6 +96,7 @@ function withPreview<Fitted extends Prompt>(request: ModelRequest<Fitted>): Mode
   return {
     signal: request.signal,
     payer: request.payer,
+    thread: request.thread,
     images: request.images,
     fit: (profile) => request.fit(profile),
     isTool: (name) => request.isTool(name),

@@ -12,6 +12,8 @@ export interface Access {
   readonly clock: Clock;
   /** The answer is a running report that nothing keeps, so it may be of any length. */
   readonly endless?: true;
+  /** As in the request. */
+  readonly thread?: string;
 }
 
 export interface RawCall {
@@ -66,9 +68,16 @@ export interface Server {
   howToGet(model: string): string;
 }
 
+/** What a provider may need of the rest of Reeve. */
+export interface Means {
+  readonly env: Env;
+}
+
 /** A provider's light half, which needs no SDK. */
 export interface ProviderEntry {
+  /** It is never called for anyone but an owner, nor where others see the answer. */
+  readonly ownerOnly?: true;
   /** Throws a `Problem` if the address cannot be read. */
   server(config: ModelConfig, env: Env): Server;
-  load(config: ModelConfig, url: string): Promise<Provider>;
+  load(config: ModelConfig, url: string, means: Means): Promise<Provider>;
 }

@@ -159,9 +159,9 @@ export class RunLoop {
   /** An answer either makes calls, is sent back once for a false claim, or ends the run. */
   #save(run: Run, own: readonly Step[], answer: ModelAnswer<FittedPrompt>, took: number): void {
     const { steps, transcripts, recording, replies } = this.parts;
-    const { text, calls, model, usage, thinking, prompt } = answer;
+    const { text, calls, model, usage, thinking, prompt, switched } = answer;
     const { label } = prompt;
-    const saved = { kind: "answer", text, label, model, usage, took } as const;
+    const saved = { kind: "answer", text, label, model, usage, took, switched } as const;
     if (calls.length > 0) {
       steps.add(run.id, { ...saved, thinking });
       for (const { name: tool, arguments: given } of calls) {

@@ -65,6 +65,7 @@ interface Answer extends Common {
   readonly took: number;
   readonly usage?: { readonly input: number; readonly output: number };
   readonly thinking?: string;
+  readonly switched?: string;
 }
 
 /** The run stopped to have earlier turns summarised. The summary is stored by itself. */

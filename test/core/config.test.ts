@@ -20,6 +20,7 @@ const DEFAULTS = {
   voice: {},
   mcp: [],
   coders: [],
+  watchdog: [],
   retention: { days: 90 },
 };
 
@@ -156,7 +157,7 @@ test.each([
   ["timezone: BST", 1, "Region/City"],
   ["models:\n  - name: a\n  - provider: openai", 3, "For models[1].model, add it"],
   ["models:\n  - name: a\n  - name: a", 3, "an earlier model has this name"],
-  ["models:\n  - provider: other", 2, "write ollama or openai"],
+  ["models:\n  - provider: other", 2, "write ollama, openai, anthropic or web"],
   ["models:\n  - price: $3", 2, "with no currency sign"],
   ["models:\n  - price: { input: 3 }", 2, "For models[0].price.output, write a number"],
   ["models:\n  - price: 3\n    paid: false", 3, "a model with a price is paid"],

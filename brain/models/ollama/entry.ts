@@ -24,7 +24,7 @@ export function ollamaUrl(setting = ""): string {
   return url.href.replace(/\/$/, "");
 }
 
-export const ollama: ProviderEntry = {
+export const ollama = {
   server: ({ url, model }, env) => ({
     url: ollamaUrl(url ?? env.OLLAMA_HOST),
     title: "Ollama",
@@ -34,4 +34,4 @@ export const ollama: ProviderEntry = {
     howToGet: (missing) => `Get it with \`ollama pull ${missing}\`.`,
   }),
   load: async (config, url) => (await import("./provider.ts")).createOllama(config, url),
-};
+} satisfies ProviderEntry;

@@ -1,0 +1,3 @@
+import type { Cli } from "./topic.ts";
+
+export function evalVerbs(_: Cli): void {}

@@ -1,0 +1,1 @@
+export { openai as anthropic } from "../openai/entry.ts";

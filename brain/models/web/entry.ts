@@ -1,0 +1,1 @@
+export { openai as web } from "../openai/entry.ts";

@@ -1,0 +1,3 @@
+import { list, section } from "./config-values.ts";
+
+export const watchdog = list(section({}));
