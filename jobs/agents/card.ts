@@ -56,7 +56,7 @@ export function cardFor(name: string, draft: Draft, present: Present, before?: S
     setup.tools.length > 0 && UNASKED,
     barred.length > 0 && `⚠️ With those effects it can't use ${list(barred)}.`,
     setup.tools.includes(WORKFLOW) &&
-      "⚠️ A workflow that it starts has only these tools, but reaches the places on the workflow's own card.",
+      "⚠️ A workflow that it starts has only these tools. One that is named above also reaches the places on its own card.",
     ...places.map(({ caution }) => caution && `⚠️ ${caution}`),
     `Your yes is for exactly this, ${stampOf(setup)}. Anything wider asks again.`,
   ]
