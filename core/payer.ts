@@ -9,8 +9,11 @@ export interface Payer {
   /** Nobody is waiting for it, so it gives way to chat, to a tight budget and to a halt. */
   readonly background: boolean;
   readonly run?: number;
+  /** It is an owner's, and nobody else sees the answer. Some models serve nothing else. */
+  readonly owner?: boolean;
 }
 
-export function payerOf({ person, task, attended }: RunContext, run: number): Payer {
-  return { person: person.id, purpose: task?.id ?? "chat", background: !attended, run };
+export function payerOf({ person, task, attended, audience }: RunContext, run: number): Payer {
+  const owner = person.role === "owner" && audience === "private";
+  return { person: person.id, purpose: task?.id ?? "chat", background: !attended, run, owner };
 }

@@ -105,6 +105,15 @@ export interface Task {
   readonly under?: string;
 }
 
+/** A model that was asked for, by its name in the config or by a need such as "deep". */
+export interface ModelChoice {
+  readonly name: string;
+  /** No other may answer in its place. */
+  readonly only?: true;
+  /** An owner chose it, so it may be hosted though the usual model is their own. */
+  readonly approved?: true;
+}
+
 /** Bound by code when a run is made, and never changed or taken from a tool's arguments. */
 export interface RunContext {
   readonly person: Person;
@@ -125,6 +134,7 @@ export interface RunContext {
   readonly unrecalled?: boolean;
   /** The name of the persona that the conversation has taken on. */
   readonly persona?: string;
+  readonly model?: ModelChoice;
   /** Trusted text that follows the rules in every prompt. */
   readonly instructions?: string;
   readonly bounds?: Bounds;

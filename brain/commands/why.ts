@@ -114,7 +114,8 @@ function lineFor(step: Step): string | undefined {
   if (!("model" in step) || step.model === CODE) return undefined;
   const tokens = step.usage ? `, ${step.usage.input} tokens in and ${step.usage.output} out` : "";
   const what = step.kind === "summary" ? " to summarise earlier messages" : "";
-  return `Asked the model ${code(step.model)}${what}: ${span(step.took)}${tokens}`;
+  const switched = step.kind === "answer" && step.switched ? `. ${step.switched}` : "";
+  return `Asked the model ${code(step.model)}${what}: ${span(step.took)}${tokens}${switched}`;
 }
 
 function callLine(call: CallStep): string {

@@ -7,6 +7,8 @@ import type { Clock } from "../../core/clock.ts";
 import { CODE, trusted } from "../../core/label.ts";
 import type { Log } from "../../core/log.ts";
 import type { Store } from "../../core/store.ts";
+import { wantOf } from "../models/choices.ts";
+import { USELESS } from "../models/fault.ts";
 import type {
   ModelAnswer,
   ModelFault,
@@ -26,7 +28,7 @@ import type { Summaries } from "./summaries.ts";
 import { type SummaryPrompt, summaryPrompt } from "./summary-prompt.ts";
 
 /** Waiting would not mend these. */
-const LASTING: readonly ModelFault[] = ["rejected", "overflow", "empty"];
+const LASTING: readonly ModelFault[] = ["rejected", "overflow", ...USELESS];
 
 export class Compaction {
   /** Where a summary failed, and whether turns were by then left out for want of it. */
@@ -67,6 +69,7 @@ export class Compaction {
     let crowded: FittedPrompt | undefined;
     const result = await models.call<FittedPrompt | SummaryPrompt>({
       ...request,
+      ...wantOf(shift.run.context, conversations.settings(shift.run.conversation).model),
       thread: token,
       fit: (profile) => {
         const prompt = request.fit(profile);

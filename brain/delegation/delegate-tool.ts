@@ -9,6 +9,7 @@ import { type Destination, defineTool, type Tool } from "../../core/tool.ts";
 import { toolsNamed } from "../../core/tool-limits.ts";
 import { count, shorten } from "../../core/words.ts";
 import { permits } from "../gate/gate.ts";
+import type { Choices } from "../models/choices.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { begun, type Commissions } from "./commissions.ts";
 import { CHECKER } from "./delegation.ts";
@@ -21,8 +22,9 @@ export function delegateTool(parts: {
   toolbox: Toolbox;
   open: Pick<Openers, "place">;
   commissions: Commissions;
+  choices: Choices;
 }): Tool {
-  const { toolbox, open, commissions } = parts;
+  const { toolbox, open, commissions, choices } = parts;
 
   /** With none named, those that only read. */
   function toolsFor(context: RunContext, named: readonly string[] | undefined, checks: boolean) {
@@ -46,18 +48,25 @@ export function delegateTool(parts: {
       sites: names.describe("Keep it to these"),
       until: z.string().trim().max(1000).optional().describe("A shell command that must succeed"),
       steps: z.int().min(2).optional(),
+      model: z
+        .string()
+        .trim()
+        .optional()
+        .describe('A model\'s name or "deep", for a second opinion'),
     }),
     effect: "write",
     deeds: ["scheduled"],
     activity: "Delegating",
-    async prepare({ brief, until, ...wishes }, call) {
+    async prepare({ brief, until, model, ...wishes }, call) {
       const { context } = call;
       const tools = toolsFor(context, wishes.tools?.length ? wishes.tools : undefined, !!until);
+      const { choice, caution } = model ? choices.wish(context, model) : {};
       const permit = commissions.permit(call, {
         tools: tools.map(({ name }) => name),
         folders: listed(wishes.folders, (folder) => open.place(folder, context)),
         sites: listed(wishes.sites, siteNamed),
         answers: wishes.steps,
+        model: choice && { ...choice, only: true },
       });
       // Background work passes on its own grant, and can get no wider one for its workers.
       const grantable = !context.task && !tools.every(reads);
@@ -66,8 +75,8 @@ export function delegateTool(parts: {
       const granted = grantable ? places.map(({ target }) => target) : undefined;
       return {
         target: "a task",
-        effect: grantable ? "send" : "write",
-        card: cardFor(wanted, tools, places),
+        effect: grantable || caution ? "send" : "write",
+        card: cardFor(wanted, tools, places) + (caution ? `\n\n⚠️ ${caution}` : ""),
         state: JSON.stringify(places),
         commit: () => begun(commissions.begin(call, wanted, granted)),
       };
@@ -117,6 +126,7 @@ function cardFor(
     places.length > 0 && `May reach: ${places.map(({ name }) => code(name)).join(", ")}`,
     folders && `Beyond your workspace, only: ${folders.map(code).join(", ")}`,
     sites && `Only these sites: ${sites.map(code).join(", ")}`,
+    permit.model && `Model: ${code(permit.model.name)}`,
     until && `It goes on until this succeeds: ${code(until)}`,
     `At most ${count(permit.allowance.answers, "step")}`,
   ];

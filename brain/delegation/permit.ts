@@ -1,6 +1,6 @@
 /** What a worker may do. It is worked out from its parent's context, and can only be less. */
 import { allowsPath, allowsSite, type Bounds } from "../../core/bounds.ts";
-import type { RunContext } from "../../core/person.ts";
+import type { ModelChoice, RunContext } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { isAlwaysAllowed, narrow } from "../../core/tool-limits.ts";
 
@@ -10,7 +10,7 @@ export interface Allowance {
   readonly tokens: number;
 }
 
-export type Permit = Pick<RunContext, "abilities" | "unrecalled"> & {
+export type Permit = Pick<RunContext, "abilities" | "unrecalled" | "model"> & {
   readonly tools: readonly string[];
   readonly bounds: Bounds;
   readonly allowance: Allowance;
@@ -19,6 +19,7 @@ export type Permit = Pick<RunContext, "abilities" | "unrecalled"> & {
 export interface Wishes extends Pick<Bounds, "folders" | "sites"> {
   readonly tools: readonly string[];
   readonly answers?: number;
+  readonly model?: ModelChoice;
 }
 
 export const DEPTH = 2;
@@ -31,6 +32,7 @@ const FEWEST_ANSWERS = 2;
 const WITHHELD = [
   "ask",
   "withdraw",
+  "model_use",
   "file_send",
   "browser_hand_over",
   "todo_add",
@@ -60,6 +62,7 @@ export function permitFor(parent: RunContext, left: Allowance, wishes: Wishes): 
   return {
     abilities: parent.abilities.filter((ability) => !KEPT_BACK.includes(ability)),
     unrecalled: parent.unrecalled,
+    model: wishes.model ?? parent.model,
     tools: (narrow(parent, wishes.tools).tools ?? []).filter((name) => !WITHHELD.includes(name)),
     bounds: { effects: bounds.effects, folders, sites, depth },
     allowance: { answers, tokens: Math.floor((left.tokens * answers) / left.answers) },

@@ -117,7 +117,13 @@ export class Learning implements Feature {
     const known = memory.inferences.known(person, lines.map(({ text }) => text).join("\n"));
     const answer = await models.call({
       fit: (profile) => fitLesson(lines, known, person.timezone, profile),
-      payer: { person: person.id, purpose: "learning", background: true },
+      payer: {
+        person: person.id,
+        purpose: "learning",
+        background: true,
+        owner: person.role === "owner",
+      },
+      need: "cheap",
       isTool: () => false,
       signal,
     });

@@ -1,8 +1,13 @@
 /** Gathers a provider's pieces into one answer, showing a person only what is meant for them. */
 import { randomBytes } from "node:crypto";
+import { isFenced } from "../prompt/fence.ts";
 import { splitAnswer } from "./answer-text.ts";
 import { readArguments } from "./arguments.ts";
+import { Fault } from "./fault.ts";
+import { endsInLoop, REPETITION } from "./looping.ts";
 import type { ModelAnswer, Prompt, ToolCall } from "./model.ts";
+import { refuseSubstitute } from "./model-names.ts";
+import { isGarbledCall } from "./prompted-tools.ts";
 import type { Piece, RawCall } from "./provider.ts";
 
 interface Listener {
@@ -11,28 +16,45 @@ interface Listener {
   readonly onText: ((text: string) => void) | undefined;
   /** The model's last answer began with thinking that no tag opened, so this one may too. */
   readonly startsThinking: boolean;
+  /** The model that has to answer, if the server says which does. */
+  readonly expected?: string | undefined;
+  readonly isLast?: boolean;
   alive(): void;
 }
 
 export type Gathered = Omit<ModelAnswer, "ok" | "model" | "prompt"> & {
   readonly startedThinking: boolean;
+  /** The text was meant as a call, but cannot be read as one. */
+  readonly garbled: boolean;
 };
 
 // Each preview reads the whole text, so previews of a long one are spaced in proportion.
 const PREVIEW_GROWTH = 1.005;
+const LOOP_CHECK_EVERY = 250;
 
 export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): Promise<Gathered> {
-  const { prompt, isTool, onText, startsThinking } = listener;
-  const reading = { isTool, tools: prompt.tools };
+  const { prompt, isTool, onText, startsThinking, expected, isLast } = listener;
+  const texts = prompt.messages.map(({ text }) => text);
+  const isQuoted = (text: string) => isFenced(text, texts);
+  const reading = { isTool, isQuoted, tools: prompt.tools };
   const made: RawCall[] = [];
   let raw = "";
   let thought = "";
   let cutOff = false;
   let usage: Piece["usage"];
   let previewed = 0;
+  let checked = 0;
+  const stopLoop = (length: number) => {
+    checked = raw.length + thought.length;
+    if (endsInLoop(raw, length) || endsInLoop(thought, length)) throw new Fault("looping");
+  };
 
   for await (const piece of pieces) {
     listener.alive();
+    if (expected && piece.model) refuseSubstitute(expected, piece.model);
+    // Only a stream that goes on is stopped: an answer that ends by itself was not stuck.
+    if ((piece.text || piece.thinking) && raw.length + thought.length >= checked + LOOP_CHECK_EVERY)
+      stopLoop(isLast ? REPETITION.lastModel : REPETITION.usual);
     raw += piece.text ?? "";
     thought += piece.thinking ?? "";
     made.push(...(piece.calls ?? []));
@@ -44,6 +66,7 @@ export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): 
     if (unopened || !startsThinking) onText(text);
   }
 
+  if (cutOff) stopLoop(REPETITION.usual);
   const split = splitAnswer(raw, { ...reading, state: cutOff ? "cut-off" : "whole" });
   // A call that was both made and printed is one call.
   const printed = split.calls.filter(({ name }) => !made.some((call) => call.name === name));
@@ -56,6 +79,8 @@ export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): 
     ...(thinking ? { thinking } : {}),
     ...(usage ? { usage } : {}),
     startedThinking: split.unopened || stillThinking,
+    garbled:
+      isGarbledCall(split.text) && !isQuoted(split.text.replace(/```\w*|<\/?tool_call>/g, "")),
   };
 }
 

@@ -34,6 +34,8 @@ const NO_MODEL = /model.{0,200}(not[ _]found|does not exist)|(invalid|unknown|no
 const OF_IMAGES = /\b(image|vision|multi-?modal)|runner has unexpectedly stopped/i;
 const CANNOT_SEE =
   /only supported by certain models|image inputs? (is|are) not supported|(support|required for) (image|vision)|not a multi-?modal|unknown variant .image_url/i;
+const NO_TOOLS =
+  /(not support|n't support|that support)\w* (tool|function)|(tool|function)[\w ]{0,20} (is|are) not (supported|enabled)|enable-auto-tool-choice|requires --jinja|(unrecognized|unknown|unsupported)[\w ]{0,30}:? ['"`]?tools\b/i;
 const NAMED_WINDOW = /(?:maximum context length is|context size \(|context length of only) ?(\d+)/i;
 
 const worded = z.object({ message: z.string() }).transform(({ message }) => message);
@@ -82,6 +84,13 @@ export function blamingImages(fault: Fault): Fault {
   return named || (kind === "rejected" && !details.advice) ? new Fault("images", details) : fault;
 }
 
+export function refusesTools({ kind, details }: Fault): boolean {
+  return ["rejected", "server", "missing"].includes(kind) && NO_TOOLS.test(details.said ?? "");
+}
+
+/** The model was reached, and what it wrote was of no use. */
+export const USELESS: readonly ModelFault[] = ["empty", "cut-off", "looping", "tools"];
+
 /** Whether a server refuses every image, and not only this one. */
 export function saysBlind({ kind, details }: Fault): boolean {
   return kind === "images" && CANNOT_SEE.test(details.said ?? "");
@@ -117,12 +126,44 @@ function explain({ kind, details }: Fault, { server, model, mask }: Subject): st
     rejected: `${at} refused the request${quote}. Check the model's settings in config.yaml.`,
     images: `${at} refused a request with an image in it${quote}.`,
     empty: `\`${model}\` gave an empty answer. Try saying it another way.`,
+    tools: `\`${model}\` can't call tools${quote}. Give it \`tools: none\` in config.yaml, or choose another.`,
+    "cut-off": `\`${model}\` reached its length limit before it had an answer. Ask for less, or raise the model's \`context\` in config.yaml.`,
+    looping: `\`${model}\` kept repeating itself, so I stopped it. Try saying it another way.`,
     page: `${at} isn't as its profile says${quote}.`,
     deferred: HALTED.message,
     cancelled: CANCELLED.message,
   };
   return messages[kind];
 }
+
+const BRIEFLY: Partial<Record<ModelFault, string>> = {
+  offline: "isn't answering",
+  timeout: "went silent",
+  "rate-limit": "is getting too many requests",
+  auth: "refused access",
+  missing: "isn't served",
+  server: "failed while answering",
+  overflow: "has no room for this",
+  rejected: "refused the request",
+  empty: "gave an empty answer",
+  "cut-off": "was cut off",
+  looping: "kept repeating itself",
+  page: "has trouble with its page",
+  deferred: "is over the budget",
+};
+
+/** Follows the model's name, and says nothing of its server. */
+export function inBrief(failure: ModelFailure): string {
+  if (failure === NOT_LOCAL) return "may not see local-only text";
+  return BRIEFLY[failure.fault] ?? "can't answer this";
+}
+
+export const NOT_LOCAL: ModelFailure = {
+  ok: false,
+  fault: "none",
+  message:
+    "This conversation holds text that must stay on this machine, and no model runs here. Add a local model to config.yaml, or start afresh with /new.",
+};
 
 export const CANCELLED: ModelFailure = {
   ok: false,

@@ -9,11 +9,11 @@ import { tokensIn } from "../../core/tokens.ts";
 import type { Budget, Order, Shortfall } from "../budget/budget.ts";
 import type { Tokens } from "../budget/ledger.ts";
 import type { Halt } from "../run/halt.ts";
-import type { ConfiguredModel } from "./configured-model.ts";
+import type { Attempt, ConfiguredModel } from "./configured-model.ts";
 import { answerRoom } from "./defaults.ts";
 import { CANCELLED, failureOfBudget, UNBOOKED } from "./fault.ts";
 import { sizeOf } from "./measure.ts";
-import type { ModelFailure, ModelRequest, ModelResult, Prompt } from "./model.ts";
+import type { ModelFailure, ModelResult, Prompt } from "./model.ts";
 import { placeOf } from "./place.ts";
 import type { ServedModel } from "./provider.ts";
 import { Tally } from "./tally.ts";
@@ -34,7 +34,7 @@ export class Meter {
     model: ConfiguredModel,
     served: ServedModel,
     prompt: Fitted,
-    request: ModelRequest<Fitted>,
+    request: Attempt<Fitted>,
   ): Promise<ModelResult<Fitted>> {
     const { payer } = request;
     const { tariff, host } = model;

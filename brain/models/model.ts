@@ -1,7 +1,10 @@
 /** What the rest of Reeve knows of a model, whoever provides it. */
 import type { Upload } from "../../core/channel.ts";
+import type { Need } from "../../core/config-models.ts";
 import type { Payer } from "../../core/payer.ts";
+import type { ModelChoice } from "../../core/person.ts";
 import type { Shortfall } from "../budget/budget.ts";
+import type { Tokens } from "../budget/ledger.ts";
 
 export interface ToolCall {
   /** Unique within a prompt, and matched by exactly one `tool` message. */
@@ -70,6 +73,10 @@ export interface ModelRequest<Fitted extends Prompt = Prompt> {
    */
   fit(profile: Profile): Fitted;
   readonly payer: Payer;
+  /** "chat" by default. */
+  readonly need?: Need;
+  /** It comes before the need. */
+  readonly choice?: ModelChoice;
   /** Names the conversation, for a provider that keeps its own history. Without it, the call stands alone. */
   readonly thread?: string;
   /** The current turn has an image, so models that can see are tried first. */
@@ -95,7 +102,7 @@ export interface ModelAnswer<Fitted extends Prompt = Prompt> {
   /** Markdown that tells the person that another model took over, and why. */
   readonly switched?: string;
   /** Absent if the server did not say. */
-  readonly usage?: { readonly input: number; readonly output: number };
+  readonly usage?: Tokens;
 }
 
 export type ModelFault =
@@ -115,7 +122,12 @@ export type ModelFault =
   | "rejected"
   /** The model cannot see, or cannot read one of the images. */
   | "images"
+  /** The server refuses tools, or the model garbled a call. It is asked again in a plainer way. */
+  | "tools"
   | "empty"
+  /** The length limit came before anything of use. */
+  | "cut-off"
+  | "looping"
   /** A chat page wants a sign-in or a CAPTCHA, or is not as its profile says. */
   | "page"
   /** Nothing was sent, for want of budget or during a halt. The budget says when to try again. */
@@ -145,6 +157,11 @@ export interface ModelHealth {
   readonly detail: string;
 }
 
+export interface ModelOption extends ModelHealth {
+  readonly hosted: boolean;
+  readonly ownerOnly: boolean;
+}
+
 export interface Models {
   /** The one function that calls a model. It never throws, unless `fit` does. */
   call<Fitted extends Prompt>(request: ModelRequest<Fitted>): Promise<ModelResult<Fitted>>;
@@ -152,4 +169,10 @@ export interface Models {
   check(signal: AbortSignal): Promise<void>;
   /** As last seen. With no model at all, one `down` entry that says how to get one. */
   health(): readonly ModelHealth[];
+  /** Those that a model's name or a need stands for, in order. With no name, all of them. */
+  options(name?: string): readonly ModelOption[];
+  /** Whether the owner lets hosted models take over from their own. */
+  mayGoHosted(): boolean;
+  /** Hears once in each spell of trouble what a chat page showed, even if another model answers. */
+  onScreenshot(listener: (failure: ModelFailure, payer: Payer) => void): void;
 }

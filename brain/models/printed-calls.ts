@@ -6,6 +6,8 @@ import type { RawCall } from "./provider.ts";
 export interface Reading {
   isTool(name: string): boolean;
   readonly tools: readonly ToolSpec[];
+  /** Whether the text stands in outside content, so that the model only repeats it. */
+  isQuoted?(text: string): boolean;
   /** Whether more text may come, none will, or the length limit ended it. */
   readonly state: "streaming" | "whole" | "cut-off";
 }
@@ -32,7 +34,8 @@ export function readCalls(text: string, reading: Reading, tagged = false): RawCa
     ? xmlCalls(text, reading)
     : jsonCalls(text, reading, tagged);
   const valid = calls.flatMap((call) => (call && reading.isTool(call.name) ? [call] : []));
-  return valid.length === calls.length ? valid : [];
+  if (valid.length === 0 || valid.length < calls.length) return [];
+  return reading.isQuoted?.(text) ? [] : valid;
 }
 
 function jsonCalls(text: string, reading: Reading, tagged: boolean): (RawCall | undefined)[] {

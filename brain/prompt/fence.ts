@@ -35,6 +35,13 @@ export function fence({ source, content }: Outside): string {
   return `<outside from="${from.trim()}">\n${scrub(content)}\n</outside>`;
 }
 
+/** Whether it stands within a fence in any of the texts, however it is spaced. */
+export function isFenced(part: string, texts: readonly string[]): boolean {
+  const tight = (text: string) => text.replace(/\s+/g, "");
+  const fenced = texts.flatMap((text) => text.match(/<outside from=.*?<\/outside>/gs) ?? []);
+  return fenced.some((content) => tight(content).includes(tight(part)));
+}
+
 /** Small models copy the fence that they saw around their own earlier replies. */
 export function unfence(text: string): string {
   return text.replace(/<\/?outside(?: from="[^"\n]*")?>\n?/g, "").trim();

@@ -67,7 +67,10 @@ export class Background {
   begin(
     venue: Venue,
     task: Task,
-    inherited: Pick<RunContext, "abilities" | "tools" | "bounds" | "unrecalled" | "instructions"> &
+    inherited: Pick<
+      RunContext,
+      "abilities" | "tools" | "bounds" | "unrecalled" | "instructions" | "model"
+    > &
       Partial<Pick<RunContext, "budget">>,
     brief: readonly NewStep[],
     own: Ability | readonly Ability[] = "task",
@@ -81,6 +84,7 @@ export class Background {
       bounds: inherited.bounds,
       unrecalled: inherited.unrecalled,
       instructions: inherited.instructions,
+      model: inherited.model,
       tools: inherited.tools,
       task,
       scripted: brief.some(({ kind }) => kind === "call") || undefined,

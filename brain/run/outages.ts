@@ -2,7 +2,8 @@
 import { backoff, type Clock, HOUR, MINUTE, SECOND } from "../../core/clock.ts";
 import type { Due, Timetable } from "../../core/due.ts";
 import type { Store } from "../../core/store.ts";
-import type { ModelFailure } from "../models/model.ts";
+import { USELESS } from "../models/fault.ts";
+import type { ModelFailure, ModelFault, Models } from "../models/model.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Reach } from "../outbox/reach.ts";
 import type { Replies } from "./replies.ts";
@@ -19,6 +20,8 @@ export const outageTables = `
 
 const PATIENCE = HOUR;
 const LONGEST_BACKOFF = 15 * SECOND;
+/** Somebody has to mend these, and asking often would only annoy the service. */
+const SLOW_RETRIES: Partial<Record<ModelFault, number>> = { auth: MINUTE, page: 5 * MINUTE };
 /** A stumble that is over this soon is not worth a message. */
 const STUMBLE = 3 * SECOND;
 const PROMISE = "I'll answer as soon as it's back, if that is within the hour.";
@@ -41,13 +44,19 @@ export class Outages {
       replies: Replies;
       outbox: Outbox;
       reach: Reach;
+      models: Models;
     },
   ) {
-    const { due, runs } = parts;
+    const { due, runs, models, reach } = parts;
     this.#retries = due.timetable("model", (id) => {
       if (runs.get(Number(id))?.waitingFor === "model") runs.wake(Number(id));
     });
     runs.on("ended", (run) => this.forget(run));
+    models.onScreenshot(({ message, screenshot }, { person, owner, background }) => {
+      if (!person || !owner || !screenshot) return;
+      const notice = { kind: "notice", markdown: message, links: [], files: [screenshot] } as const;
+      reach.notify(person, notice, { urgent: !background });
+    });
   }
 
   wasTold(run: Run): boolean {
@@ -69,7 +78,10 @@ export class Outages {
     // Those commands act on a chat, and would not bring back a run that no message began.
     const fail = (why: string, remedy: string) =>
       replies.fail(run, run.context.attended ? `${why} ${remedy}` : why);
-    if (fault === "overflow" || fault === "rejected" || (fault === "empty" && failures > 0)) {
+    const isUseless = USELESS.includes(fault);
+    // Work that named its model is told at once that it cannot have it.
+    const isUnserved = run.context.model?.only && ["none", "missing", "auth"].includes(fault);
+    if (fault === "overflow" || fault === "rejected" || isUnserved || (isUseless && failures > 0)) {
       fail(message, "Send /retry to try again, or /new to start afresh.");
       return;
     }
@@ -77,9 +89,8 @@ export class Outages {
       fail(`I've stopped waiting for the model. ${message}`, "Then send /retry.");
       return;
     }
-    const delay =
-      retryAfter ?? (fault === "auth" ? MINUTE : backoff(failures + 1, LONGEST_BACKOFF));
-    const passing = ["server", "empty", "rate-limit"].includes(fault);
+    const delay = retryAfter ?? SLOW_RETRIES[fault] ?? backoff(failures + 1, LONGEST_BACKOFF);
+    const passing = isUseless || ["server", "rate-limit"].includes(fault);
     const tell = !told && !(passing && failures === 0 && took + delay <= STUMBLE);
     store.transaction(() => {
       const sql = "INSERT OR REPLACE INTO outages VALUES (?, ?, ?, ?)";

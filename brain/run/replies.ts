@@ -10,11 +10,12 @@ import type { Outbox, Post } from "../outbox/outbox.ts";
 import { lostFiles } from "./attached-file.ts";
 import { aboveReceipts, receiptsFor } from "./receipts.ts";
 import type { Outcome, Run, Runs } from "./runs.ts";
-import { byCode, isCall, type Steps } from "./steps.ts";
+import { byCode, isAnswer, isCall, type Step, type Steps } from "./steps.ts";
 import type { Transcripts } from "./transcripts.ts";
 
 const LAST_WORD = 300;
 const BROKE_OFF = "I stopped at the last step below, and took none after it.";
+const SWITCHED = "The usual model couldn't answer, so I switched to another.";
 const SUMMARISED =
   "_This conversation has grown long, so I now work from a summary of its earlier part. Nothing was deleted._";
 
@@ -86,6 +87,18 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
     this.#end(run, "cancelled", "", remark);
   }
 
+  /** It is told once, and not again while the same model stands in. */
+  #newsOfSwitch(run: Run, own: readonly Step[]): string | undefined {
+    const answer = own.filter(isAnswer).findLast(({ switched }) => switched);
+    if (!answer) return undefined;
+    const before = this.parts.transcripts
+      .earlierTurns(run)
+      .map(({ steps }) => steps.filter(isAnswer).findLast(({ model }) => model !== CODE))
+      .find(Boolean);
+    if (before?.switched && before.model === answer.model) return undefined;
+    return `_${run.context.audience === "group" ? SWITCHED : answer.switched}_`;
+  }
+
   #end(run: Run, outcome: Outcome, text: string, remark = ""): void {
     const { store, runs, steps, transcripts, outbox } = this.parts;
     const { address, task } = run.context;
@@ -101,7 +114,8 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
       const summarised = outcome !== "cancelled" && own.some((step) => step.kind === "summary");
       const stamps = new Set(own.filter(isCall).map(({ stamp }) => stamp));
       const below = [...lost, ...lines].join("\n");
-      const markdown = [...stamps, text, remark, summarised && SUMMARISED, below]
+      const switched = text && this.#newsOfSwitch(run, own);
+      const markdown = [...stamps, text, remark, switched, summarised && SUMMARISED, below]
         .filter(Boolean)
         .join("\n\n");
       const exposed = own.some((step) => isOutside(step.label));

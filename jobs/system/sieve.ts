@@ -2,8 +2,10 @@
  * The one question that an agent puts to a model: which of these numbered items, and of what kind.
  * Only numbers and kinds are taken from the answer, so no word of a fooled model reaches a report.
  */
+
 import { z } from "zod";
 import { isRecord, readJson } from "../../brain/models/arguments.ts";
+import { USELESS } from "../../brain/models/fault.ts";
 import type { ModelAnswer, ModelFault, Models, Profile, Prompt } from "../../brain/models/model.ts";
 import { fence, scrub } from "../../brain/prompt/fence.ts";
 import { PER_MESSAGE } from "../../brain/prompt/tokens.ts";
@@ -23,7 +25,7 @@ const FENCE_TOKENS = 80;
 const UNUSABLE =
   "The model's answer wasn't the list that I asked for. A larger model may do better.";
 /** What a provider's content filter, or a model's own refusal, makes of a call. */
-const OF_AN_ITEM: readonly ModelFault[] = ["rejected", "empty"];
+const OF_AN_ITEM: readonly ModelFault[] = ["rejected", ...USELESS];
 const HARMLESS: Outside = { source: { kind: "message", name: "" }, content: "Good morning." };
 
 export interface Item extends Outside {
@@ -140,6 +142,7 @@ export class Sieve {
         return batch;
       },
       payer: payerOf(context, run),
+      need: "cheap",
       isTool: () => false,
       signal,
     });

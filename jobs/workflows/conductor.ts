@@ -4,6 +4,7 @@
  */
 
 import type { Workers } from "../../brain/delegation/workers.ts";
+import type { Grants } from "../../brain/gate/grants.ts";
 import type { Background } from "../../brain/run/background.ts";
 import type { Report } from "../../brain/run/replies.ts";
 import type { Run, Runs } from "../../brain/run/runs.ts";
@@ -23,7 +24,7 @@ import { forPerson, labelOf, plainly } from "./filling.ts";
 import { type Course, isOver, type Outing, type Outings, taskOf } from "./outings.ts";
 import type { Telling } from "./telling.ts";
 import { briefFor, resultOf, toolsOf } from "./work.ts";
-import { holds, type Step, type Work } from "./workflow.ts";
+import { holds, modelTarget, type Step, type Work } from "./workflow.ts";
 
 const MAX_RUNS = 500;
 const ANSWERS_IN_A_STEP = 20;
@@ -37,6 +38,7 @@ export class Conductor {
     private readonly parts: Pick<Services, "clock" | "due" | "catalogue"> & {
       people: People;
       runs: Runs;
+      grants: Grants;
       steps: Steps;
       workers: Workers;
       background: Background;
@@ -159,7 +161,7 @@ export class Conductor {
   }
 
   #begin(outing: Outing, step: Work, person: Person): number {
-    const { background, catalogue } = this.parts;
+    const { background, catalogue, grants } = this.parts;
     const { address, limits, hash } = outing.orders;
     const { left: allowance, under = grantOf({ ...outing, hash }) } = outing.course;
     const isPrompt = step.kind === "prompt";
@@ -168,10 +170,18 @@ export class Conductor {
     const tools = toolsOf(step, catalogue());
     const title = `the workflow ${code(outing.name)}`;
     const budget = { steps: ANSWERS_IN_A_STEP, allowance };
+    const name = isPrompt ? step.model : undefined;
+    const isGranted = (target: string) =>
+      grants.ofTask(under).some(({ targets }) => targets.includes(target));
+    const model = name && {
+      name,
+      only: true as const,
+      approved: isGranted(modelTarget(name)) || undefined,
+    };
     return background.begin(
       { person, address, audience: "private" },
       { id: taskOf(outing), title, tools, under },
-      { ...narrow(limits, isPrompt ? tools : undefined), budget },
+      { ...narrow(limits, isPrompt ? tools : undefined), budget, model: model || undefined },
       briefFor(step, outing),
       // Not even a job's own ability, which its starter may lack.
       [],

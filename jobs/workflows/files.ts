@@ -1,4 +1,5 @@
 /** A person's workflow files: reading and checking one, and the card that approves it. */
+import type { Choices } from "../../brain/models/choices.ts";
 import type { Toolbox } from "../../brain/tools/toolbox.ts";
 import { fingerprint } from "../../core/disk.ts";
 import { type Library, refusal } from "../../core/library.ts";
@@ -26,7 +27,14 @@ export async function refusing<Outcome>(
 }
 
 export class Files {
-  constructor(private readonly parts: { library: Library; toolbox: Toolbox; approved: Approved }) {}
+  constructor(
+    private readonly parts: {
+      library: Library;
+      toolbox: Toolbox;
+      approved: Approved;
+      choices: Choices;
+    },
+  ) {}
 
   names(person: Person): string[] {
     return this.parts.library.names(person);
@@ -38,7 +46,7 @@ export class Files {
 
   /** The saved file, or else a `draft` that would take its place. Throws a `Problem` with the lines to mend. */
   async examine(called: string, call: Call, draft?: string) {
-    const { library, toolbox, approved } = this.parts;
+    const { library, toolbox, approved, choices } = this.parts;
     const { person } = call.context;
     if (call.context.private) throw new Problem(NOT_IN_PRIVATE);
     const { hash, content: text } =
@@ -48,7 +56,7 @@ export class Files {
     const { parseWorkflow, termsOf, cardFor } = await import("./terms.ts");
     try {
       const workflow = parseWorkflow(text);
-      const terms = await termsOf(workflow, toolbox.all(), call);
+      const terms = await termsOf(workflow, toolbox.all(), call, choices);
       const version = { person: person.id, name: called, hash };
       const label = approved.labelOf(
         person.id,

@@ -57,9 +57,13 @@ export type Written = Deed & { name?: string; save?: string } & {
 
 /** By the key that says what a step is. */
 export const KINDS: Readonly<Record<string, z.ZodType<Written>>> = {
-  prompt: keys({ prompt: text, tools: several(50), tries: upTo(5).default(1), ...work }).transform(
-    ({ prompt, ...rest }) => ({ kind: "prompt" as const, text: prompt, ...rest }),
-  ),
+  prompt: keys({
+    prompt: text,
+    tools: several(50),
+    tries: upTo(5).default(1),
+    model: text.optional(),
+    ...work,
+  }).transform(({ prompt, ...rest }) => ({ kind: "prompt" as const, text: prompt, ...rest })),
   tool: keys({ tool: text, with: given, ...work }).transform(({ tool, ...rest }) => ({
     kind: "tool" as const,
     text: tool,

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { z } from "zod";
 import { permits } from "../../brain/gate/gate.ts";
+import type { Choices } from "../../brain/models/choices.ts";
 import { findLinks, normalizeUrl } from "../../core/links.ts";
 import { block, code, literal } from "../../core/markdown.ts";
 import { nearest } from "../../core/nearest.ts";
@@ -17,7 +18,7 @@ import { COMMON } from "./files.ts";
 import { isAlone } from "./filling.ts";
 import { namesWithin } from "./paths.ts";
 import { callFor, SEQUENCE } from "./work.ts";
-import { type Fault, quote, refuse, type Step, type Workflow } from "./workflow.ts";
+import { type Fault, modelTarget, quote, refuse, type Step, type Workflow } from "./workflow.ts";
 
 export { parseWorkflow } from "./format.ts";
 
@@ -28,6 +29,7 @@ export async function termsOf(
   workflow: Workflow,
   all: readonly Tool[],
   call: Call,
+  choices: Choices,
 ): Promise<Terms> {
   const { context } = call;
   const usable = all.filter(
@@ -72,6 +74,11 @@ export async function termsOf(
     if (step.kind === "prompt") {
       const { tools: named, unknown } = toolsNamed(step.tools, usable);
       if ([...unknown, ...named].map(take).some(fetches)) places.push(...addressesIn(step.text));
+      if (!step.model) return;
+      // The file outlives this conversation, whose own model therefore counts for nothing.
+      const { caution } = choices.wish({ ...context, model: undefined }, step.model);
+      const name = `the model ${step.model}`;
+      if (caution) places.push({ target: modelTarget(step.model), name, caution });
     }
   }
 

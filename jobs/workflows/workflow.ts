@@ -25,6 +25,7 @@ export type Work = { readonly check?: Condition } & (
       readonly text: string;
       readonly tools: readonly string[];
       readonly tries: number;
+      readonly model?: string;
     }
   | {
       readonly kind: "tool" | "sequence";
@@ -77,6 +78,11 @@ export function refuse(faults: readonly Fault[]): void {
     .toSorted((a, b) => a.line - b.line)
     .map(({ line, fix }) => `Line ${line}: ${fix}`);
   if (lines.length > 0) throw new Problem([...new Set(lines)].slice(0, FAULTS_SHOWN).join("\n"));
+}
+
+/** What a workflow's grant names, if its card said that this model is hosted. */
+export function modelTarget(name: string): string {
+  return `model ${name}`;
 }
 
 export function quote(word: string): string {
