@@ -1,6 +1,7 @@
 /** A registered command or an approved script as a tool. No shell ever reads its arguments. */
 import { z } from "zod";
 import { type Argument, PLACEHOLDER, type Registered } from "../../core/config-shell.ts";
+import { PREFIX } from "../../core/custom-tools.ts";
 import { defineTool, type Tool } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
 import { type Program, SCRIPT } from "./launching.ts";
@@ -9,8 +10,8 @@ import type { Script } from "./scripts.ts";
 import { running } from "./tools.ts";
 
 export const SET = "custom";
-/** No tool of Reeve's own begins with this, so none can be replaced or posed as. */
-export const PREFIX = "my_";
+export { PREFIX };
+
 const MAX_VALUE = 4000;
 
 type Values = Readonly<Record<string, unknown>>;

@@ -24,6 +24,7 @@ import { passageOf } from "../gate/passage.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
+import type { Watchdog } from "../watchdog/watchdog.ts";
 import { type Approvals, UNKNOWN_OUTCOME } from "./approvals.ts";
 import { withResult } from "./call-result.ts";
 import type { Halt } from "./halt.ts";
@@ -66,6 +67,7 @@ export class Calls {
       approvals: Approvals;
       outbox: Outbox;
       channels: Channels;
+      watchdog: Watchdog;
     },
   ) {}
 
@@ -166,7 +168,7 @@ export class Calls {
     const result = "perform" in action && (await action.lookUp?.().catch(() => undefined));
     if (signal.aborted || !result) return signal.aborted;
     this.#audited(run, call, "found done", () =>
-      this.#finish(call, result, { deeds: tool.deeds, inDoubt: false }),
+      this.#finish(run, call, result, { deeds: tool.deeds, inDoubt: false }),
     );
     return true;
   }
@@ -189,7 +191,7 @@ export class Calls {
     if (action.onScreen && ownButtons.suspend(run)) return;
     if ("commit" in action) {
       return this.#audited(run, planned, verdict, () => {
-        this.#finish(planned, this.#commit(planned, action), { deeds: tool.deeds });
+        this.#finish(run, planned, this.#commit(planned, action), { deeds: tool.deeds });
       });
     }
     const call = this.#audited(run, planned, verdict, () =>
@@ -207,7 +209,7 @@ export class Calls {
     store.transaction(() => {
       const inDoubt = !result.ok && call.inDoubt;
       const deeds = (result.ok && result.deeds) || tool.deeds;
-      this.#finish(call, result, { deeds, inDoubt });
+      this.#finish(run, call, result, { deeds, inDoubt });
       if (!result.ok || !call.acts || runs.get(run.id)?.state !== "cancelled") return;
       const markdown = `This finished before it could be stopped:\n\n✓ ${result.receipt ?? tool.activity}`;
       outbox.post({ to: run.context.address, kind: "notice", markdown, links: [] });
@@ -215,11 +217,18 @@ export class Calls {
   }
 
   /** Inside a transaction, so that no crash can come between a result and the call that follows it. */
-  #finish(call: CallStep, result: Result, more: Partial<CallStep>): void {
+  #finish(run: Run, call: CallStep, result: Result, more: Partial<CallStep>): void {
     const { steps, runs } = this.parts;
-    const { label } = steps.update(call, { ...withResult(call, result), ...more });
+    const { label } = this.#settle(run, call, { ...withResult(call, result), ...more });
     if (!result.ok || !result.next || runs.get(call.run)?.endedAt !== undefined) return;
-    for (const step of byPlan(result.next, derive(CODE, [label]))) steps.add(call.run, step);
+    steps.add(call.run, ...byPlan(result.next, derive(CODE, [label])));
+  }
+
+  #settle(run: Run, call: CallStep, change: Partial<CallStep>): CallStep {
+    const { steps, watchdog } = this.parts;
+    const { tripped, notes } = watchdog.watch(run, { ...call, ...change });
+    steps.add(run.id, ...notes);
+    return steps.update(call, { ...change, tripped });
   }
 
   #commit(call: CallStep, change: Change): Result {
@@ -236,7 +245,7 @@ export class Calls {
       : withResult(call, why);
     // It gets a receipt only if the person had reason to think that it would happen.
     const acts = call.acts === true && (call.approved === true || call.inDoubt === true);
-    this.#audited(run, call, "refuse", () => this.parts.steps.update(call, { ...change, acts }));
+    this.#audited(run, call, "refuse", () => this.#settle(run, call, { ...change, acts }));
   }
 
   #audited<Outcome>(run: Run, call: CallStep, outcome: string, work: () => Outcome): Outcome {

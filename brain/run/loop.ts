@@ -23,6 +23,7 @@ import { notesOn } from "../prompt/notes.ts";
 import { type FittedPrompt, fitPrompt, type Material } from "../prompt/prompt.ts";
 import { PAGING, PENDING, type Toolbox } from "../tools/toolbox.ts";
 import type { Speaking } from "../voice/speaking.ts";
+import type { Watchdog } from "../watchdog/watchdog.ts";
 import { cardsBeside } from "./approvals.ts";
 import { fileOf, imageOf, isImage } from "./attached-file.ts";
 import type { Attachments } from "./attachments.ts";
@@ -35,7 +36,7 @@ import type { Recollections } from "./recollections.ts";
 import type { Recording } from "./recording.ts";
 import type { Replies } from "./replies.ts";
 import type { Run, Runs } from "./runs.ts";
-import { contextAfter, isAnswer, isCall, isOpen, type Step, type Steps } from "./steps.ts";
+import { contextAfter, isAnswer, isCall, isOpen, type Step, type Steps, toDo } from "./steps.ts";
 import type { Transcripts } from "./transcripts.ts";
 
 const IDENTICAL_FAILURES = 3;
@@ -69,6 +70,7 @@ export class RunLoop {
       outbox: Outbox;
       channels: Channels;
       speaking: Speaking;
+      watchdog: Watchdog;
     },
   ) {}
 
@@ -156,31 +158,24 @@ export class RunLoop {
     };
   }
 
-  /** An answer either makes calls, is sent back once for a false claim, or ends the run. */
+  /** An answer makes calls, is sent back by a watchdog rule or for a false claim, or ends the run. */
   #save(run: Run, own: readonly Step[], answer: ModelAnswer<FittedPrompt>, took: number): void {
-    const { steps, transcripts, recording, replies } = this.parts;
+    const { steps, transcripts, recording, replies, watchdog } = this.parts;
     const { text, calls, model, usage, thinking, prompt, switched } = answer;
     const { label } = prompt;
-    const saved = { kind: "answer", text, label, model, usage, took, switched } as const;
-    if (calls.length > 0) {
-      steps.add(run.id, { ...saved, thinking });
-      for (const { name: tool, arguments: given } of calls) {
-        steps.add(run.id, {
-          kind: "call",
-          tool,
-          arguments: given,
-          state: "planned",
-          text: "",
-          label,
-        });
-      }
+    const spent = this.#isSpent(run, own);
+    const given = { kind: "answer", text, label, model, usage, took, switched } as const;
+    const { tripped, notes } = watchdog.watch(run, given, spent);
+    const saved = { ...given, tripped };
+    if (calls.length > 0 || notes.length > 0) {
+      const planned = calls.map((it) => toDo({ tool: it.name, arguments: it.arguments }, label));
+      steps.add(run.id, { ...saved, thinking }, ...planned, ...notes);
       return;
     }
     const { rest, warning } = checkClaims(text, own, () => transcripts.record(run));
     const corrected = own.some((step) => step.kind === "note" && step.text === CORRECTION);
-    if (warning && !corrected && !this.#isSpent(run, own)) {
-      steps.add(run.id, saved);
-      steps.add(run.id, { kind: "note", text: CORRECTION, label: derive(CODE, [label]) });
+    if (warning && !corrected && !spent) {
+      steps.add(run.id, saved, { kind: "note", text: CORRECTION, label: derive(CODE, [label]) });
       return;
     }
     steps.add(run.id, { ...saved, text: rest || "…", line: recording.add(run, rest, label) });

@@ -31,6 +31,14 @@ export const LOADED_LENGTH = 100_000;
 const MAX_TRACES = 500;
 const ERASED = "[No longer kept.]";
 
+/** A watchdog rule that a step's text set off. */
+export interface Firing {
+  readonly rule: string;
+  /** Markdown for `/why`, which follows the rule's name. */
+  readonly outcome: string;
+  readonly steered?: boolean;
+}
+
 interface Common {
   readonly text: string;
   readonly label: Label;
@@ -38,6 +46,7 @@ interface Common {
   readonly line?: string;
   /** Set when the text itself is outside content, and not merely derived from some. */
   readonly source?: Source;
+  readonly tripped?: readonly Firing[];
   /** Set when the text is a later stretch of another step's. */
   readonly continues?: { readonly step: number; readonly from: number; readonly length: number };
 }
@@ -150,12 +159,14 @@ export function byCode(text: string, label: Label): NewStep {
   return { kind: "answer", text, label, model: CODE, took: 0 };
 }
 
+/** A call that has yet to pass the gate. */
+export function toDo(call: Pick<Call, "tool" | "arguments">, label: Label): NewStep {
+  return { ...call, kind: "call", state: "planned", text: "", label };
+}
+
 /** The steps of a call that code makes. */
 export function planned(shortcut: Shortcut, label: Label): NewStep[] {
-  return [
-    byCode("", trusted(CODE)),
-    { ...shortcut, kind: "call", state: "planned", text: "", label },
-  ];
+  return [byCode("", trusted(CODE)), toDo(shortcut, label)];
 }
 
 export function isCall(step: Step): step is CallStep {
@@ -228,16 +239,18 @@ export class Steps {
     return this.store.get<{ whole: string }>(sql, id)?.whole ?? "";
   }
 
-  add(run: number, step: NewStep): void {
+  add(run: number, ...steps: NewStep[]): void {
     this.store.transaction(() => {
-      const id = this.store.insert(
-        "INSERT INTO steps (detail, length, text, rest, run, at) VALUES (?, ?, ?, ?, ?, ?)",
-        ...columns(step),
-        run,
-        this.clock.now(),
-      );
-      if (step.kind === "quote" && step.keepUntil) this.#erasures.set(String(id), step.keepUntil);
-      this.#progressed(run, id);
+      for (const step of steps) {
+        const id = this.store.insert(
+          "INSERT INTO steps (detail, length, text, rest, run, at) VALUES (?, ?, ?, ?, ?, ?)",
+          ...columns(step),
+          run,
+          this.clock.now(),
+        );
+        if (step.kind === "quote" && step.keepUntil) this.#erasures.set(String(id), step.keepUntil);
+        this.#progressed(run, id);
+      }
     });
   }
 

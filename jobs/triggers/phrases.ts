@@ -1,10 +1,8 @@
 /** What a message trigger waits for, as people write it. Their words never become a pattern. */
+import { wordsOf } from "../../core/phrases.ts";
 import { Problem } from "../../core/problem.ts";
 
 const PIECE = /(?:(from|in):\s*)?(?:["“”„]([^"“”]*)["“”]|(\S+))/gi;
-/** Scripts that put no spaces between words are matched a character at a time. */
-const SINGLE = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{ExtPict}\p{Sc}]`;
-const WORD = new RegExp(String.raw`${SINGLE}|(?:(?!${SINGLE})[\p{L}\p{N}\p{M}])+`, "gu");
 
 export interface Query {
   /** Any one of these will do, if the message holds all of its phrases. */
@@ -26,12 +24,6 @@ export function readQuery(written: string): Query {
     else choices.at(-1)?.push(phrase);
   }
   return { choices: choices.filter((phrases) => phrases.length > 0), ...limits };
-}
-
-/** Without case, accents or punctuation, and with a space on each side of every word. */
-export function wordsOf(text: string): string {
-  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]|\p{DI}/gu, "");
-  return ` ${plain.normalize().toLowerCase().match(WORD)?.join(" ") ?? ""} `;
 }
 
 /** `words` come from `wordsOf`. A phrase also matches with an s on its end. */

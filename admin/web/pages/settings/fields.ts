@@ -40,7 +40,10 @@ export function pathOf({ path }: Form, key: string): Path {
 }
 
 export function inputs(form: Form, config: Config): Content {
-  const draw = (field: Field) => input(field, valueAt(config, pathOf(form, field.key)));
+  const draw = (field: Field) => {
+    const path = pathOf(form, field.key);
+    return input(field, valueAt(config, path), `${path.join("-")}-list`);
+  };
   const usual = form.fields.filter(({ advanced }) => !advanced).map(draw);
   const advanced = form.fields.filter(({ advanced }) => advanced).map(draw);
   return [
@@ -50,7 +53,8 @@ export function inputs(form: Form, config: Config): Content {
   ];
 }
 
-function input(field: Field, value: unknown): Html {
+/** `list` is an id for its suggestions, which no other form on the page has. */
+function input(field: Field, value: unknown, list: string): Html {
   const { key, label, help, example = "", kind = TEXT, required, secret } = field;
   const labelled = (control: Html) =>
     html`<label><span>${label}</span>${control}${help && html`<small>${help}</small>`}</label>`;
@@ -69,8 +73,8 @@ function input(field: Field, value: unknown): Html {
   const suggestions = kind.suggestions?.().map((each) => html`<option value="${each}"></option>`);
   const control = options
     ? html`<select name="${key}">${options}</select>`
-    : html`<input ${common} value="${shown}" placeholder="${example}" autocomplete="off"${suggestions && html` list="${key}-list"`}>`;
-  return html`<div>${labelled(control)}${suggestions && html`<datalist id="${key}-list">${suggestions}</datalist>`}<input type="hidden" name="was.${key}" value="${shown}"></div>`;
+    : html`<input ${common} value="${shown}" placeholder="${example}" autocomplete="off"${suggestions && html` list="${list}"`}>`;
+  return html`<div>${labelled(control)}${suggestions && html`<datalist id="${list}">${suggestions}</datalist>`}<input type="hidden" name="was.${key}" value="${shown}"></div>`;
 }
 
 /** Puts what was changed in the form into the draft. */

@@ -16,6 +16,7 @@ import { modelsPanel } from "./models.ts";
 import { moving } from "./moving.ts";
 import { secretsPanel } from "./secrets.ts";
 import { type Section, type SectionParts, sectionsFor } from "./sections.ts";
+import { watchdogPanel } from "./watchdog.ts";
 
 const PATH = "/settings";
 const FIRST_TABS = ["General", "Models", "Channels"];
@@ -82,6 +83,7 @@ export function settingsPage(
     grantsPanel(parts),
     loginsPanel(parts),
     ...sectionsFor(parts).map(panelOf),
+    watchdogPanel(parts),
     secretsPanel(parts),
   ];
   const tabs = [...new Set([...FIRST_TABS, ...panels.map(({ tab }) => tab)])];
