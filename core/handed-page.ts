@@ -18,6 +18,8 @@ export type Touch =
 export interface HandedPage {
   /** Plain words on what the person is to do. */
   readonly task: string;
+  /** What they do when they have finished, if it isn't pressing Done. */
+  readonly ending?: string;
   /** A JPEG of the window, and whose page it is. */
   see(): Promise<{ picture: Uint8Array; origin: string }>;
   touch(touch: Touch): Promise<void>;

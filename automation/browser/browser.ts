@@ -3,17 +3,19 @@ import { join } from "node:path";
 import type { Feature, Services } from "../../core/feature.ts";
 import type { Fence } from "../files/fence.ts";
 import { openShelf } from "../files/shelf.ts";
+import type { Guard } from "../net/guard.ts";
 import { actingWith } from "./acting.ts";
 import { Broker } from "./broker.ts";
 import { Browsing } from "./browsing.ts";
 import { transferTools } from "./file-tools.ts";
 import { formTools } from "./form-tools.ts";
 import { handOverTool, pageHandedTo } from "./hand-over.ts";
-import { type Camera, lookingTools } from "./looking.ts";
+import { type Camera, lookingTools, photograph } from "./looking.ts";
 import { openTool } from "./opening.ts";
 import { type StartingParts, startBrowser, whereIs } from "./starting.ts";
 
-export interface BrowserParts extends Pick<StartingParts, "settings" | "guard" | "env"> {
+export interface BrowserParts extends Pick<StartingParts, "settings" | "env"> {
+  readonly guard: Guard;
   readonly fence: Fence;
   /** Turns `secret:NAME` into the secret. */
   readonly resolve: (reference: string) => string;
@@ -27,11 +29,7 @@ export function createBrowser(services: Services, given: BrowserParts) {
   services.onRunEnd((run) => browsing.end(run));
 
   const outgoing = openShelf(join(home.root, "outgoing"), clock);
-  const camera: Camera = async ({ driver }) => {
-    const bytes = await driver.screenshot();
-    const { path } = outgoing.put(bytes);
-    return { name: "page.jpg", type: "image/jpeg", size: bytes.length, path };
-  };
+  const camera: Camera = ({ driver }) => photograph(driver, outgoing);
   const act = actingWith(browsing, camera);
   const feature: Feature = {
     tools: [

@@ -1,13 +1,13 @@
 /** At a sign-in or a CAPTCHA the run waits, and its person finishes the step on the admin page. */
 import { z } from "zod";
-import type { HandedPage } from "../../core/handed-page.ts";
+import type { HandedPage, Touch } from "../../core/handed-page.ts";
 import { code } from "../../core/markdown.ts";
 import type { Call, Question, Tool } from "../../core/tool.ts";
 import { defineTool, type Failure, failure } from "../../core/tool.ts";
 import { shorten } from "../../core/words.ts";
 import type { Broker, Lease } from "./broker.ts";
 import type { Browsing } from "./browsing.ts";
-import { lostAsProblem } from "./driver.ts";
+import { type Driver, lostAsProblem } from "./driver.ts";
 import { afterOf } from "./wording.ts";
 
 const DONE = "Done";
@@ -44,20 +44,28 @@ export function takeBack(lease: Lease, { answers }: Call): Failure | undefined {
     : undefined;
 }
 
-export function pageHandedTo(person: string, broker: Broker): HandedPage | undefined {
-  const lease = broker.handedTo(person);
-  if (!lease?.handOver) return undefined;
-  const { driver, handOver } = lease;
+export function byHand(driver: Driver) {
   return {
-    task: handOver.task,
     async see() {
       const seen = Promise.all([driver.screenshot(), driver.address()]);
       const [picture, address] = await seen.catch(lostAsProblem);
       return { picture, origin: URL.parse(address)?.origin ?? "" };
     },
+    touch: (touch: Touch) => driver.touch(touch).catch(lostAsProblem),
+  };
+}
+
+export function pageHandedTo(person: string, broker: Broker): HandedPage | undefined {
+  const lease = broker.handedTo(person);
+  if (!lease?.handOver) return undefined;
+  const { driver, handOver } = lease;
+  const page = byHand(driver);
+  return {
+    task: handOver.task,
+    see: page.see,
     async touch(touch) {
       broker.renew(lease);
-      const touched = await driver.touch(touch).catch(lostAsProblem);
+      const touched = await page.touch(touch);
       handOver.onTouch?.(touch, touched);
     },
   };

@@ -2,6 +2,7 @@
 import { type BrowserContext, chromium } from "playwright-core";
 import { WINDOW } from "../../core/handed-page.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
+import { withoutForeignImages } from "../chat-pages/controls.ts";
 
 export type Launch =
   | { readonly chromeUrl: string }
@@ -12,6 +13,8 @@ export type Launch =
       readonly env: Readonly<Record<string, string>>;
       /** Without it, nothing that a site stores reaches the disk. */
       readonly folder?: string;
+      /** The browser is that chat page's alone. */
+      readonly chatOrigin?: string;
     };
 
 export interface Launched {
@@ -44,8 +47,11 @@ export async function launch(how: Launch): Promise<Launched> {
   };
   try {
     if (how.folder) {
-      const options = { ...program, viewport: WINDOW };
+      // What a service worker asks for would pass by any route.
+      const serviceWorkers = how.chatOrigin ? "block" : "allow";
+      const options = { ...program, viewport: WINDOW, serviceWorkers } as const;
       const context = await chromium.launchPersistentContext(how.folder, options);
+      if (how.chatOrigin) await withoutForeignImages(context, how.chatOrigin);
       return { context, close: () => context.close() };
     }
     const browser = await chromium.launch(program);

@@ -10,13 +10,19 @@ import {
   type Result,
   type Tool,
 } from "../../core/tool.ts";
+import type { Shelf } from "../files/shelf.ts";
 import type { Lease } from "./broker.ts";
 import type { Browsing } from "./browsing.ts";
-import type { View } from "./driver.ts";
+import type { Driver, View } from "./driver.ts";
 import { afterOf } from "./wording.ts";
 
 /** Takes a screenshot, and keeps it where no tool can swap it. */
 export type Camera = (lease: Lease) => Promise<Upload>;
+
+export async function photograph(driver: Driver, shelf: Shelf): Promise<Upload> {
+  const bytes = await driver.screenshot();
+  return { name: "page.jpg", type: "image/jpeg", size: bytes.length, path: shelf.put(bytes).path };
+}
 
 const LOOKS = { set: "browser", effect: "read", needs: "web", activity: "Reading a page" } as const;
 

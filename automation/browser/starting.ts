@@ -7,6 +7,7 @@ import type { Services } from "../../core/feature.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Guard } from "../net/guard.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
+import type { ProxyParts } from "../net/proxy.ts";
 import type { Profile } from "./driver.ts";
 import type { Thread } from "./thread.ts";
 
@@ -18,8 +19,13 @@ const CALLS_HOME =
 
 export interface StartingParts extends Pick<Services, "home" | "clock" | "log"> {
   readonly settings: () => Config["browser"];
-  readonly guard: Guard;
+  readonly guard: Pick<Guard, "addresses">;
   readonly env: NodeJS.ProcessEnv;
+}
+
+interface Purpose extends Pick<ProxyParts, "onFailure"> {
+  readonly folder: string | undefined;
+  readonly chatOrigin?: string;
 }
 
 /** Throws a `Problem` that says what is missing. It starts nothing. */
@@ -37,14 +43,25 @@ export async function startBrowser(
   parts: StartingParts,
   onLost: (why: string) => void,
 ): Promise<Thread> {
-  const place = whereIs(profile, parts);
+  if (profile === "chrome") {
+    const chromeUrl = whereIs(profile, parts);
+    return (await import("./thread.ts")).startThread({ chromeUrl }, parts, onLost);
+  }
+  const folder = profile === "signed-in" ? join(parts.home.root, "browser") : undefined;
+  return startGuarded({ folder }, parts, onLost);
+}
+
+/** A browser of Reeve's own, whose only way out is the guard. */
+export async function startGuarded(
+  { folder, chatOrigin, onFailure }: Purpose,
+  parts: StartingParts,
+  onLost: (why: string) => void,
+): Promise<Thread> {
+  const program = findBrowser(parts.settings().program, parts.env);
   const [{ startThread }, { startProxy }] = await Promise.all([
     import("./thread.ts"),
     import("../net/proxy.ts"),
   ]);
-  if (profile === "chrome") return startThread({ chromeUrl: place }, parts, onLost);
-
-  const folder = profile === "signed-in" ? join(parts.home.root, "browser") : undefined;
   if (folder) makeFolder(folder, 0o700);
   const env = Object.fromEntries(
     Object.entries(parts.env).flatMap(([name, value]) =>
@@ -59,11 +76,14 @@ export async function startBrowser(
           ? Promise.reject(new NetworkProblem("The browser doesn't call home."))
           : parts.guard.addresses(url),
     },
-    onFailure: (url, reason) => CALLS_HOME.test(url.hostname) || failures?.set(url.host, reason),
+    onFailure(url, reason) {
+      if (!CALLS_HOME.test(url.hostname)) failures?.set(url.host, reason);
+      onFailure?.(url, reason);
+    },
   });
   const sandbox = parts.settings().sandbox && canSandbox();
-  const launch = { program: place, sandbox, proxy: proxy.address, env, folder };
-  const { driver, close } = startThread(launch, parts, onLost);
+  const launch = { program, sandbox, proxy: proxy.address, env, folder, chatOrigin };
+  const { driver, chat, close } = startThread(launch, parts, onLost);
 
   /** The browser only learns that the proxy said no. The proxy knows why. */
   async function open(url: string, newTab?: boolean): Promise<void> {
@@ -82,6 +102,7 @@ export async function startBrowser(
 
   return {
     driver: { ...driver, open },
+    chat,
     close: (why) => Promise.all([close(why), proxy.close()]).then(() => {}),
   };
 }

@@ -6,6 +6,7 @@ import type { Log } from "../../core/log.ts";
 import { loaderFor, moduleBeside } from "../../core/modules.ts";
 import { Problem } from "../../core/problem.ts";
 import { span } from "../../core/words.ts";
+import type { ChatControls } from "../chat-pages/controls.ts";
 import { BrowserLost, type Driver } from "./driver.ts";
 import type { Launch } from "./launch.ts";
 import type { Order, Report } from "./worker.ts";
@@ -23,8 +24,11 @@ const ENTRY = `
   })();
 `;
 
+type Verbs = Driver & ChatControls;
+
 export interface Thread {
   readonly driver: Driver;
+  readonly chat: ChatControls;
   /** Whatever is under way, or asked later, fails with this reason. */
   close(why: string): Promise<void>;
 }
@@ -73,15 +77,15 @@ export function startThread(
   worker.on("error", (err) => log.error({ err }, "the browser's thread failed"));
 
   const relay =
-    <Verb extends keyof Driver>(verb: Verb) =>
-    async (...values: unknown[]): Promise<Awaited<ReturnType<Driver[Verb]>>> => {
+    <Verb extends keyof Verbs>(verb: Verb) =>
+    async (...values: unknown[]): Promise<Awaited<ReturnType<Verbs[Verb]>>> => {
       if (ended) throw new Problem(ended.why);
       const cancel = clock.after(TIME_LIMIT, () =>
         lose(`The page didn't respond for ${span(TIME_LIMIT)}, so the browser was closed.`),
       );
       const report = await send(verb, values).finally(cancel);
       if (report instanceof BrowserLost) throw report;
-      if ("result" in report) return report.result as Awaited<ReturnType<Driver[Verb]>>;
+      if ("result" in report) return report.result as Awaited<ReturnType<Verbs[Verb]>>;
       if ("problem" in report) throw new Problem(report.problem);
       log.warn({ verb, fault: report.fault.slice(0, 1000) }, "the browser failed");
       throw new BrowserLost("The browser failed at that. The details are in Reeve's log.");
@@ -93,5 +97,9 @@ export function startThread(
     ...{ scroll: relay("scroll"), tab: relay("tab"), address: relay("address") },
     ...{ screenshot: relay("screenshot"), touch: relay("touch") },
   };
-  return { driver, close };
+  const chat: ChatControls = {
+    ...{ glance: relay("glance"), fill: relay("fill") },
+    ...{ press: relay("press"), read: relay("read") },
+  };
+  return { driver, chat, close };
 }

@@ -1,6 +1,7 @@
 /** The browser's thread. Playwright is loaded here and nowhere else. */
 import { parentPort, workerData } from "node:worker_threads";
 import { messageOf, Problem } from "../../core/problem.ts";
+import { type ChatControls, chatControls } from "../chat-pages/controls.ts";
 import type { Driver } from "./driver.ts";
 import { type Launch, launch } from "./launch.ts";
 import { steer } from "./steering.ts";
@@ -8,7 +9,7 @@ import { Tabs } from "./tabs.ts";
 
 export interface Order {
   readonly id: number;
-  readonly verb: keyof Driver | "close";
+  readonly verb: keyof Driver | keyof ChatControls | "close";
   readonly values: readonly unknown[];
 }
 
@@ -29,7 +30,7 @@ const ready = launch(workerData.launch as Launch).then((browser) => {
       await Promise.allSettled(tabs.all.map((tab) => tab.close()));
     await browser.close();
   }
-  return { ...steer(tabs), close };
+  return { ...steer(tabs), ...chatControls(tabs), close };
 });
 // Each order reports a failed start.
 ready.catch(() => {});

@@ -1,6 +1,8 @@
 /** What a provider implements. It translates one wire protocol, and decides nothing else. */
+import type { ChatPages } from "../../core/chat-page.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { ModelConfig } from "../../core/config-schema.ts";
+import type { Store } from "../../core/store.ts";
 import type { ModelAnswer, Prompt } from "./model.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -29,6 +31,8 @@ export interface Piece {
   /** Whole calls, never fragments. */
   readonly calls?: readonly RawCall[] | undefined;
   readonly cutOff?: boolean;
+  /** The model that is answering, if the server says. */
+  readonly model?: string | null | undefined;
   readonly usage?: ModelAnswer["usage"];
 }
 
@@ -71,6 +75,8 @@ export interface Server {
 /** What a provider may need of the rest of Reeve. */
 export interface Means {
   readonly env: Env;
+  /** Without it, no web model can be served. */
+  readonly web?: { readonly pages: ChatPages; readonly store: Store };
 }
 
 /** A provider's light half, which needs no SDK. */

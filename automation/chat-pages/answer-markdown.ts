@@ -1,0 +1,83 @@
+/** Turns a rendered answer back into Markdown. Tool calls come as code, so code is kept to the letter. */
+import { randomUUID } from "node:crypto";
+import { parseHTML } from "linkedom";
+import { attribute, type PageNode, pageText } from "../web/page-text.ts";
+
+interface Element extends PageNode {
+  readonly childNodes: readonly Element[];
+  readonly outerHTML: string;
+  innerHTML: string;
+  querySelector(selector: string): Element | null;
+  querySelectorAll(selector: string): readonly Element[];
+  replaceWith(text: string): void;
+  prepend(text: string): void;
+  append(text: string): void;
+  insertAdjacentHTML(place: "afterend", markup: string): void;
+}
+
+export interface Rendered {
+  readonly html: string;
+  /** The page shows line breaks and spaces as they are written. */
+  readonly keepsSpace: boolean;
+}
+
+const NOT_WORDS = "script, style, svg, button, [hidden], [aria-hidden=true]";
+const EMPHASIS = { "strong, b": "**", "em, i": "_" };
+
+export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ignore?: string) {
+  const root = parseHTML("<html></html>").document.createElement("div") as unknown as Element;
+  root.innerHTML = html;
+  const all = (selector: string) => [...root.querySelectorAll(selector)];
+  for (const part of all(ignore ? `${NOT_WORDS}, ${ignore}` : NOT_WORDS)) part.remove();
+  // Such a page shows the model's own Markdown.
+  if (keepsSpace && !root.querySelector("p, pre, li, code")) return written(root).trim();
+
+  const kept: string[] = [];
+  const token = randomUUID();
+  const keep = (node: Element, text: string) => node.replaceWith(`${token}${kept.push(text) - 1};`);
+  for (let pre = root.querySelector("pre"); pre; pre = root.querySelector("pre")) {
+    // Around the code there may be a bar with its language.
+    const code = pre.querySelector("code") ?? pre;
+    const [, language = ""] =
+      /\blang(?:uage)?-([\w+#-]+)/.exec(attribute(code, "class") ?? "") ?? [];
+    const text = written(code).replace(/\n$/, "");
+    const ticks = ticksAround(text, 3);
+    keep(pre, `\n${ticks}${language}\n${text}\n${ticks}\n`);
+  }
+  for (const code of all("code")) {
+    const text = written(code);
+    const [ticks, space] = [ticksAround(text, 1), text.includes("`") ? " " : ""];
+    keep(code, ticks + space + text + space + ticks);
+  }
+  for (const [selector, mark] of Object.entries(EMPHASIS)) {
+    for (const node of all(selector).filter(({ textContent }) => textContent?.trim())) {
+      node.prepend(mark);
+      node.append(mark);
+    }
+  }
+  for (const paragraph of all("blockquote > p")) paragraph.prepend("> ");
+  for (const head of all("table").map((table) => table.querySelector("tr"))) {
+    const rule = "<td>---</td>".repeat(head?.querySelectorAll("th, td").length ?? 0);
+    head?.insertAdjacentHTML("afterend", `<tr>${rule}</tr>`);
+  }
+  const tokens = new RegExp(`(\\s*)${token}(\\d+);(?:\\s*?\\n(?=\\n)|)`, "g");
+  return pageText(root, base)
+    .replace(tokens, (_all, before: string, at: string) => {
+      const text = kept[Number(at)] ?? "";
+      return text.startsWith("\n") ? `\n${text}` : before + text;
+    })
+    .trim();
+}
+
+/** Highlighters end a line with a break, or put each in a block of its own. */
+function written(node: Element): string {
+  if (node.localName === "br") return "\n";
+  if (!node.localName) return node.nodeType === 3 ? (node.textContent ?? "") : "";
+  const text = node.childNodes.map(written).join("");
+  return node.localName === "div" && !text.endsWith("\n") ? `${text}\n` : text;
+}
+
+function ticksAround(text: string, least: number): string {
+  const runs = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), least));
+}

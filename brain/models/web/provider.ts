@@ -1,0 +1,86 @@
+/** A chat page as a model. It gets plain text, and its answer comes in one piece once it is whole. */
+import { Readable } from "node:stream";
+import { type ChatPage, PageTrouble } from "../../../core/chat-page.ts";
+import { MINUTE, SECOND } from "../../../core/clock.ts";
+import type { ModelConfig } from "../../../core/config-schema.ts";
+import { digestOf } from "../../../core/digest.ts";
+import { HOSTED_SILENCE, HOSTED_WINDOW, LOCAL_SILENCE, LOCAL_WINDOW } from "../defaults.ts";
+import { Fault } from "../fault.ts";
+import type { ModelFault, Prompt } from "../model.ts";
+import type { Access, Means, Piece, Provider } from "../provider.ts";
+import { exchange } from "./exchange.ts";
+import { scriptOf } from "./history.ts";
+
+/** A page seldom says when its limit lifts, and each try would be one more message there. */
+const AFTER_A_LIMIT = 15 * MINUTE;
+
+const FAULTS: Record<PageTrouble["kind"], ModelFault> = {
+  ...{ login: "page", captcha: "page", changed: "page" },
+  ...{ limit: "rate-limit", "too-long": "overflow", stalled: "timeout", offline: "offline" },
+};
+
+export function createWeb(
+  { profile, model, context, timeout }: ModelConfig,
+  { web }: Means,
+): Provider {
+  if (!profile || !web) throw new Fault("none", { advice: "A web model can't be used here." });
+  const { pages, store } = web;
+  const { url, local, personaEvery } = profile;
+  const silence = timeout ? timeout * SECOND : local ? LOCAL_SILENCE : HOSTED_SILENCE;
+
+  async function answer(page: ChatPage, prompt: Prompt, conversation?: string): Promise<Piece> {
+    const key = [conversation ?? "", digestOf(url)];
+    const where = "WHERE conversation = ? AND page = ?";
+    const row = store.get<{ state: string | null }>(
+      `SELECT state FROM page_threads ${where}`,
+      ...key,
+    );
+    if (conversation) store.run("INSERT OR REPLACE INTO page_threads VALUES (?, ?, NULL)", ...key);
+    // An evaluation's conversations were never in this database.
+    store.run(
+      `DELETE FROM page_threads WHERE conversation <> ?
+       AND NOT EXISTS (SELECT 1 FROM conversations WHERE token = conversation)`,
+      conversation ?? "",
+    );
+    const earlier = row?.state ? JSON.parse(row.state) : undefined;
+    const { answer, thread } = await exchange(
+      page,
+      scriptOf(prompt.messages),
+      earlier,
+      personaEvery,
+    );
+    // There is no row for a call that stands alone, nor if the thread was left meanwhile.
+    store.run(`UPDATE page_threads SET state = ? ${where}`, JSON.stringify(thread), ...key);
+    return { text: answer.text, cutOff: answer.cutOff };
+  }
+
+  const chat = (prompt: Prompt, { signal, thread }: Access): AsyncIterable<Piece> => {
+    const pieces = new Readable({ objectMode: true, read() {} });
+    const watch = { signal, silence, alive: () => void pieces.push({}) };
+    pages
+      .use(profile, watch, (page) => answer(page, prompt, thread))
+      .then(
+        (whole) => [whole, null].forEach((piece) => void pieces.push(piece)),
+        (error: Error) => pieces.destroy(error instanceof PageTrouble ? faultAt(error) : error),
+      );
+    return pieces;
+  };
+
+  return {
+    find: async () => ({
+      model: model ?? new URL(url).host,
+      window: context ?? (local ? LOCAL_WINDOW : HOSTED_WINDOW),
+      tools: false,
+      vision: false,
+      // A page on this machine is as likely to be the front of a hosted service.
+      relayed: !local,
+      doubt: "Only a message, or `reeve web-model try`, shows whether its page works.",
+      chat,
+    }),
+  };
+}
+
+function faultAt({ kind, message, screenshot }: PageTrouble): Fault {
+  const retryAfter = kind === "limit" ? AFTER_A_LIMIT : undefined;
+  return new Fault(FAULTS[kind], { advice: message, screenshot, retryAfter });
+}
