@@ -4,6 +4,7 @@ import { type Home, openHome } from "../../core/home.ts";
 import { type Caller, connectLocal, type LocalClient } from "../../core/local-socket.ts";
 import type { Log } from "../../core/log.ts";
 import { Problem } from "../../core/problem.ts";
+import type { Parts } from "../eval/attempt.ts";
 import type { Question } from "../memory-operations.ts";
 import type { Operations } from "../operations.ts";
 
@@ -11,6 +12,8 @@ export interface Reeve {
   readonly home: Home;
   readonly log: Log;
   readonly operations: Operations;
+  /** For `reeve eval`, which works a throwaway Reeve from inside. */
+  readonly parts: Parts;
   close(): Promise<void>;
 }
 
@@ -21,11 +24,11 @@ type Outcome<Verb extends keyof Operations> = Awaited<ReturnType<Operations[Verb
 /** A process that holds the lock may not have opened its socket yet. */
 const ATTEMPTS = 10;
 
-export async function operate<Verb extends keyof Operations>(
+export async function operate<Verb extends keyof Operations, Asked = Question>(
   open: Open,
   verb: Verb,
   input?: unknown,
-  respond: Caller<Question> = async () => {},
+  respond: Caller<Asked> = async () => {},
 ): Promise<Outcome<Verb>> {
   const caller = respond as Caller;
   const client = await connectLocal(openHome(process.env));

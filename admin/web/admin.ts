@@ -15,11 +15,15 @@ import type { WebChat } from "../../core/web-chat.ts";
 import { count, span } from "../../core/words.ts";
 import type { Scheduling } from "../../jobs/jobs.ts";
 import type { SystemAgents } from "../../jobs/system/system-agents.ts";
+import type { Api } from "../api/api.ts";
+import type { OpenThrowaway } from "../eval/attempt.ts";
+import { Evaluation } from "../eval/evaluation.ts";
 import type { Mount, WebServer } from "./server.ts";
 import { LINK_LIFE, SIGN_IN, SignIns } from "./sign-ins.ts";
 
 export interface AdminParts {
   readonly brain: Brain;
+  readonly api: Api;
   readonly scheduling: Scheduling;
   readonly agents: SystemAgents;
   readonly connectors: Connectors;
@@ -34,6 +38,7 @@ export interface AdminParts {
   readonly env: NodeJS.ProcessEnv;
   readonly models: ChangingModels;
   readonly checkChannel: CheckChannel;
+  readonly openThrowaway: OpenThrowaway;
   /** Markdown as markup, with no links. */
   readonly render: (markdown: string) => string;
 }
@@ -45,6 +50,7 @@ export function createAdmin(parts: AdminParts) {
   const settings = () => parts.settings.current().admin;
   const stopping = new AbortController();
   const signIns = new SignIns({ ...brain.services, people: brain.people });
+  const evaluation = new Evaluation(parts);
   brain.forAdmin.outbox.fillBlanks(SIGN_IN, (id) => signIns.tokenToSend(id));
 
   function link(token: string): string {
@@ -77,11 +83,17 @@ export function createAdmin(parts: AdminParts) {
         import("./site.ts"),
         import("./pages/pages.ts"),
       ]);
-      const pages = pagesFor({ ...parts, signIns, signal: stopping.signal });
+      const pages = pagesFor({ ...parts, signIns, evaluation, signal: stopping.signal });
       return createSite({ ...brain.services, signIns, pages, render, settings });
     },
   };
 
-  const feature = { commands: [command], stop: () => stopping.abort() };
-  return { signIns, mount, feature, printedLink: () => link(signIns.link("printed")) };
+  const feature = {
+    commands: [command],
+    stop() {
+      stopping.abort();
+      return evaluation.stop("Reeve was stopped, so there is no score.");
+    },
+  };
+  return { signIns, evaluation, mount, feature, printedLink: () => link(signIns.link("printed")) };
 }

@@ -6,11 +6,14 @@ import { holderOf } from "../../entrance.ts";
 import { html } from "../../html.ts";
 import type { Page } from "../../page.ts";
 import { channelStep } from "./channel-step.ts";
+import { evalStep } from "./eval-step.ts";
 import { modelStep } from "./model-step.ts";
 import { pairStep } from "./pair-step.ts";
 
 export interface Step extends Pick<Page, "title" | "view" | "actions"> {
   readonly name: string;
+  /** Nobody is led to it, or told that it is still to do. */
+  readonly optional?: true;
   isDone(person: Person): boolean;
   /** What the page's script asks for while it waits. A new `state` makes it load the page again. */
   watch?(person: Person): { state: string; words?: string; share?: number };
@@ -22,12 +25,14 @@ export interface StepParts extends Pick<AdminParts, "checkChannel"> {
   readonly signal: AbortSignal;
 }
 
-type Needs = Parameters<typeof modelStep>[0] & Parameters<typeof pairStep>[0];
+type Needs = Parameters<typeof modelStep>[0] &
+  Parameters<typeof pairStep>[0] &
+  Parameters<typeof evalStep>[0];
 
 export function setupPage(parts: Needs): Page {
   const pair = pairStep(parts);
-  const steps: Step[] = [modelStep(parts), channelStep(parts, pair), pair];
-  const next = (person: Person) => steps.find((step) => !step.isDone(person));
+  const steps: Step[] = [modelStep(parts), channelStep(parts, pair), pair, evalStep(parts)];
+  const next = (person: Person) => steps.find((step) => !step.optional && !step.isDone(person));
 
   return {
     path: "/setup",
@@ -43,7 +48,7 @@ export function setupPage(parts: Needs): Page {
       const content = await open.view(visit);
       const list = steps.map((step, index) => {
         const done = step.isDone(visit.person);
-        return html`<li><a href="/setup?step=${step.name}"${step === open && html` aria-current="step"`}><span class="mark${done && " done"}" aria-hidden="true">${done ? "✓" : index + 1}</span>${step.title}${done && html`<span class="unseen"> (done)</span>`}</a></li>`;
+        return html`<li><a href="/setup?step=${step.name}"${step === open && html` aria-current="step"`}><span class="mark${done && " done"}" aria-hidden="true">${done ? "✓" : index + 1}</span><span>${step.title}${step.optional && html`<small> optional</small>`}</span>${done && html`<span class="unseen"> (done)</span>`}</a></li>`;
       });
       const owed = open === pair && pair.isDone(visit.person) && next(visit.person);
       return [
