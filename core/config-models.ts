@@ -1,7 +1,7 @@
 /** The models, and which of them serves what. */
 import { z } from "zod";
 import { amount, credential, list, section, text, url, wholeNumber } from "./config-values.ts";
-import { webModel } from "./config-web-model.ts";
+import { checkWebModel, webModel } from "./config-web-model.ts";
 
 /** For a million tokens. One number serves for both ways. */
 const price = z.preprocess(
@@ -61,7 +61,8 @@ const model = section({
   alias: flag.optional(),
 })
   .refine(namesItsModel, MODEL_NEEDED)
-  .refine(agreesOnPay, PRICED_IS_PAID);
+  .refine(agreesOnPay, PRICED_IS_PAID)
+  .superRefine(checkWebModel);
 
 export const models = list(model).superRefine((entries, context) => {
   for (const [index, { name }] of entries.entries()) {

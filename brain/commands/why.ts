@@ -76,7 +76,7 @@ export function whyCommand(parts: {
     const cost = costOf(own, priceOf(run, budget));
     return [
       own
-        .flatMap((step) => lineFor(step) ?? [])
+        .flatMap((step) => [lineFor(step) ?? [], rulesTrippedBy(step)].flat())
         .map((line, index) => `${index + 1}. ${line}`)
         .join("\n"),
       run.state === "failed" && delivery ? `It failed, and I said: ${delivery.markdown}` : "",
@@ -116,6 +116,12 @@ function lineFor(step: Step): string | undefined {
   const what = step.kind === "summary" ? " to summarise earlier messages" : "";
   const switched = step.kind === "answer" && step.switched ? `. ${step.switched}` : "";
   return `Asked the model ${code(step.model)}${what}: ${span(step.took)}${tokens}${switched}`;
+}
+
+function rulesTrippedBy({ tripped = [] }: Step): string[] {
+  return tripped.map(
+    ({ rule, outcome }) => `The watchdog rule ${code(rule)} fired, and ${outcome}.`,
+  );
 }
 
 function callLine(call: CallStep): string {

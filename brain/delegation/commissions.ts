@@ -1,8 +1,10 @@
 /** How a tool's call becomes a task: its share of the caller's rights, and its grant. */
 import { derive, MODEL } from "../../core/label.ts";
+import type { RunContext } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Call, Success } from "../../core/tool.ts";
 import type { Grants } from "../gate/grants.ts";
+import { type Choices, wantOf } from "../models/choices.ts";
 import type { Run, Runs } from "../run/runs.ts";
 import type { Steps } from "../run/steps.ts";
 import { titleOf } from "./board.ts";
@@ -17,14 +19,24 @@ export class Commissions {
       runs: Runs;
       steps: Steps;
       grants: Grants;
+      choices: Choices;
       tasks: Tasks;
       workers: Workers;
       delegation: Delegation;
     },
   ) {}
 
+  /** With the model that it has now, which may have been switched since it began. */
+  caller({ run, context }: Call): RunContext {
+    const { runs, choices } = this.parts;
+    const { choice } = wantOf(context, choices.of(runs.get(run)?.conversation ?? 0));
+    return { ...context, model: choice };
+  }
+
   /** Throws a `Problem` if the caller may not have such a task. */
-  permit({ run, context }: Call, wishes: Wishes): Permit {
+  permit(call: Call, wishes: Wishes): Permit {
+    const { run } = call;
+    const context = this.caller(call);
     const { tasks, workers, steps } = this.parts;
     if (context.private) throw new Problem("A private conversation can't delegate.");
     if (tasks.isFull(context.person.id))

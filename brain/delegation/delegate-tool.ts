@@ -58,7 +58,7 @@ export function delegateTool(parts: {
     deeds: ["scheduled"],
     activity: "Delegating",
     async prepare({ brief, until, model, ...wishes }, call) {
-      const { context } = call;
+      const context = commissions.caller(call);
       const tools = toolsFor(context, wishes.tools?.length ? wishes.tools : undefined, !!until);
       const { choice, caution } = model ? choices.wish(context, model) : {};
       const permit = commissions.permit(call, {

@@ -6,10 +6,8 @@ import { Problem } from "../../core/problem.ts";
 import { isAlwaysAllowed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
 import type { Conversations } from "../run/conversations.ts";
+import { HOW_TO_CONSENT } from "./fault.ts";
 import type { ModelOption, ModelRequest, Models } from "./model.ts";
-
-export const HOW_TO_CONSENT =
-  "The owner can allow hosted models under Settings, Models, or with `routing: { allowHosted: true }` in config.yaml.";
 
 export type Asker = Pick<RunContext, "person" | "audience" | "model">;
 
@@ -90,5 +88,3 @@ function known(wanted: string, options: (name?: string) => readonly ModelOption[
     `There is no model ${code(shorten(name, 60))} here. Choose one of ${names.map(code).join(", ")}.`,
   );
 }
-
-export const choiceTables = "";

@@ -72,8 +72,7 @@ export function choosing(parts: {
     description: 'Switch this conversation to a model, to "deep" or "cheap", or back to "usual".',
     arguments: z.object({ name: z.string().trim().min(1) }),
     effect: "write",
-    async prepare({ name }, { context, run, signal }) {
-      await models.check(signal);
+    async prepare({ name }, { context, run }) {
       const conversation = conversationOf(run);
       const before = choices.of(conversation);
       const { choice, caution } = wishFor({ ...context, model: before ?? context.model }, name);

@@ -29,6 +29,7 @@ import type {
   Profile,
   Prompt,
 } from "./model.ts";
+import { isCloud } from "./ollama/catalogue.ts";
 import { type Place, placeOf } from "./place.ts";
 import { inPlainText, roomBesideProtocol, ToolUse } from "./prompted-tools.ts";
 import type { Means, Provider, ServedModel, Server } from "./provider.ts";
@@ -95,9 +96,11 @@ export class ConfiguredModel {
     return PROVIDERS[this.#config.provider].ownerOnly === true;
   }
 
-  /** Whether prompts are relayed is known only once the model has been found. */
+  /** Unless the config shows it, that prompts are relayed is known only once the model has been found. */
   get place(): Place {
-    return this.#served?.relayed ? "hosted" : this.#serverPlace;
+    const { model = "", profile } = this.#config;
+    const relayed = this.#served?.relayed ?? (profile ? !profile.local : isCloud(model, undefined));
+    return relayed ? "hosted" : this.#serverPlace;
   }
 
   get host(): string {

@@ -6,9 +6,8 @@
  */
 import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { code } from "../../core/markdown.ts";
-import { HOW_TO_CONSENT } from "./choices.ts";
 import type { Attempt, ConfiguredModel } from "./configured-model.ts";
-import { HALTED, inBrief, NOT_LOCAL } from "./fault.ts";
+import { HALTED, inBrief, NOT_LOCAL, UNCONSENTED } from "./fault.ts";
 import { sizeOf } from "./measure.ts";
 import type { Meter } from "./meter.ts";
 import type {
@@ -32,12 +31,6 @@ const PASSING: readonly ModelFault[] = ["offline", "timeout", "rate-limit", "ser
 const DOWN: readonly ModelFault[] = [...PASSING, "none", "missing", "auth", "page"];
 /** How soon a call that the budget put off tries again, if another model was only down. */
 const SECOND_LOOK = 5 * MINUTE;
-
-const UNCONSENTED: ModelFailure = {
-  ok: false,
-  fault: "none",
-  message: `A hosted model could answer, but may not take over from a local one. ${HOW_TO_CONSENT}`,
-};
 
 interface Parts extends Fleet {
   readonly meter: Meter;

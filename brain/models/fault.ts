@@ -155,6 +155,7 @@ const BRIEFLY: Partial<Record<ModelFault, string>> = {
 /** Follows the model's name, and says nothing of its server. */
 export function inBrief(failure: ModelFailure): string {
   if (failure === NOT_LOCAL) return "may not see local-only text";
+  if (failure === UNCONSENTED) return "is hosted, which the owner hasn't allowed";
   return BRIEFLY[failure.fault] ?? "can't answer this";
 }
 
@@ -163,6 +164,15 @@ export const NOT_LOCAL: ModelFailure = {
   fault: "none",
   message:
     "This conversation holds text that must stay on this machine, and no model runs here. Add a local model to config.yaml, or start afresh with /new.",
+};
+
+export const HOW_TO_CONSENT =
+  "The owner can allow hosted models under Settings, Models, or with `routing: { allowHosted: true }` in config.yaml.";
+
+export const UNCONSENTED: ModelFailure = {
+  ok: false,
+  fault: "none",
+  message: `A hosted model could answer, but may not take over from a local one. ${HOW_TO_CONSENT}`,
 };
 
 export const CANCELLED: ModelFailure = {

@@ -24,7 +24,7 @@ steps:
   - tool: web_search # any tool, with its arguments
     with: { query: "{{topic}}" }
     save: found
-  - prompt: "List three headlines from {{found}}" # add tools: [names] if it needs any
+  - prompt: "List three headlines from {{found}}" # add tools: [names] if it needs any, and model: NAME for another model
     save: list
   - ask: "Keep these? {{list}}"
     options: [Yes, No]

@@ -94,7 +94,7 @@ describe("a model whose thinking has no opening tag", () => {
     await ask();
     expect(previews.splice(0)).toEqual(["Yes", "Yes."]);
     server.answer({ text: "Let me see, and see", cutOff: true });
-    expect(await ask()).toMatchObject({ fault: "empty" });
+    expect(await ask()).toMatchObject({ fault: "cut-off" });
     expect(previews).toEqual([]);
   });
 });

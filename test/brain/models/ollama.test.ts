@@ -35,10 +35,10 @@ describe("a request to Ollama", () => {
     expect(await sentTo({ capabilities, family: "gptoss" })).toMatchObject({ think: "low" });
   });
 
-  it("offers no tools to a model that has none, and says so", async () => {
+  it("offers tools in the prompt to a model that has none", async () => {
     const sent = await sentTo({ capabilities: ["completion"] });
-    expect(sent).toMatchObject({ tools: [], profile: { tools: false } });
-    expect(sent.health.detail).toContain("cannot use tools");
+    expect(sent).toMatchObject({ tools: [], profile: { tools: true } });
+    expect(sent.messages[0].content).toContain('"name":"get_time"');
   });
 
   it("says how to start a server that is down, or to get a missing model", async () => {

@@ -1,5 +1,6 @@
 /** The models, in the order in which they are tried. */
 import type { Models } from "../../../../brain/models/model.ts";
+import { NEEDS, type Need } from "../../../../core/config-models.ts";
 import type { Config } from "../../../../core/config-schema.ts";
 import { digestOf } from "../../../../core/digest.ts";
 import { Problem } from "../../../../core/problem.ts";
@@ -10,7 +11,7 @@ import { button, card, form, hint, labelFor, link, rows } from "../../parts.ts";
 import { stateBadge } from "../home.ts";
 import { type Changing, forForm, save, submit } from "./changing.ts";
 import { type Field, type Form, fillIn, inputs } from "./fields.ts";
-import { oneOf, PRICE, WHOLE } from "./kinds.ts";
+import { type Kind, LIST, oneOf, PRICE, WHOLE } from "./kinds.ts";
 import type { Panel } from "./page.ts";
 
 const BACK = "/settings?tab=Models";
@@ -47,7 +48,7 @@ const FIELDS: Field[] = [
   {
     key: "provider",
     label: "Served by",
-    kind: oneOf(["", "Choose"], ...PROVIDERS),
+    kind: oneOf(["", "Choose"], ...PROVIDERS, ["anthropic", "Anthropic"]),
     required: true,
     destination: true,
   },
@@ -66,8 +67,56 @@ const FIELDS: Field[] = [
     advanced: true,
   },
   { key: "timeout", label: "Seconds of silence to wait", kind: WHOLE, advanced: true },
+  {
+    key: "tools",
+    label: "Tools",
+    kind: oneOf(
+      ["", "Its own, if it has them"],
+      ["prompt", "Through the prompt"],
+      ["none", "None"],
+    ),
+    advanced: true,
+  },
+  {
+    key: "alias",
+    label: "May answer under another name",
+    kind: oneOf(["", "No"], ["true", "Yes: its name is an alias"]),
+    advanced: true,
+  },
   ...PAYING,
 ];
+/** A chat page goes by its profile, which a command checks and saves. */
+const PAGE_FIELDS = FIELDS.filter(({ key }) => ["name", "context", "timeout"].includes(key)).map(
+  (field) => ({ ...field, advanced: undefined }),
+);
+
+/** A model's name may hold spaces. */
+const NAMES: Kind = { ...LIST, read: (text) => text.split(",").flatMap((it) => it.trim() || []) };
+const USES: Record<Need, string> = {
+  chat: "Conversation",
+  tools: "Jobs and tasks with tools",
+  vision: "Messages with images",
+  cheap: "Sorting mail, and learning",
+  deep: "Hard questions (/model deep)",
+};
+
+const ROUTING: Form = {
+  path: ["routing"],
+  fields: [
+    {
+      key: "allowHosted",
+      label: "A hosted model may take over from a local one",
+      kind: oneOf(["", "No"], ["true", "Yes"]),
+      help: "The conversation then leaves your machines. Local-only text never does.",
+    },
+    ...NEEDS.map((key) => ({
+      key,
+      label: USES[key],
+      kind: NAMES,
+      example: key === "chat" ? "All, in the order above" : "As for conversation",
+    })),
+  ],
+};
 
 /** A model is named by all that it says, so that a page left open can't hit whichever took its place. */
 const idOf = (entry: unknown) => digestOf(entry).slice(0, 16);
@@ -80,10 +129,13 @@ function indexOf({ models }: Config, id: string): number {
 
 export function modelsPanel(parts: Changing & { models: Models }): Panel {
   const { settings, models } = parts;
-  const formAt = (index: number): Form => ({ path: ["models", index], fields: FIELDS });
+  const formAt = (index: number): Form => ({
+    path: ["models", index],
+    fields: settings.current().models[index]?.provider === "web" ? PAGE_FIELDS : FIELDS,
+  });
 
-  async function change(visit: Visit, say: string, edit: Edit) {
-    await forForm(formAt(0), () => save(parts, visit, edit));
+  async function change(visit: Visit, say: string, edit: Edit, asked = formAt(0)) {
+    await forForm(asked, () => save(parts, visit, edit));
     return { say, go: BACK };
   }
 
@@ -118,18 +170,29 @@ export function modelsPanel(parts: Changing & { models: Models }): Panel {
           ],
         };
       });
-      return card("Models", [
-        hint(
-          "The first one answers. If it fails, the next is tried, but never a hosted one after one of your own.",
-        ),
+      const routes = [inputs(ROUTING, config), submit("Save")];
+      const routing = card("Which model does what", [
+        hint("Give the names of models from above, with commas between, in the order to try them."),
+        form(visit, "routing", {}, routes, "stack"),
+      ]);
+      const all = card("Models", [
+        hint("The first one answers. If it fails, it rests for a while and the next is tried."),
         rows(list, ""),
         html`<div class="buttons"><a class="button primary" href="/setup?step=model">Find and test a model</a><a class="button" href="${BACK}&amp;model=${NEW}">Add one without a test</a></div>`,
       ]);
+      return [all, config.models.length > 1 && routing];
     },
     actions: {
       model: (visit) =>
         change(visit, "Saved the model.", (draft, before) =>
           fillIn(settings, formAt(indexOf(before, visit.field("id"))), visit, draft, before),
+        ),
+      routing: (visit) =>
+        change(
+          visit,
+          "Saved.",
+          (draft, before) => fillIn(settings, ROUTING, visit, draft, before),
+          ROUTING,
         ),
       "model-up": (visit) =>
         change(visit, "Moved the model up.", (draft, before) => {
