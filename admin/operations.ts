@@ -3,12 +3,16 @@ import { z } from "zod";
 import type { Brain } from "../brain/brain.ts";
 import type { Models } from "../brain/models/model.ts";
 import type { Audit } from "../core/audit.ts";
+import type { Caller } from "../core/local-socket.ts";
 import type { McpServers } from "../core/mcp/servers.ts";
 import { ROLES } from "../core/person.ts";
+import type { Api } from "./api/api.ts";
+import { tokenOperations } from "./api/operations.ts";
 import { mcpOperations } from "./mcp-operations.ts";
 import { memoryOperations } from "./memory-operations.ts";
 import { peopleOperations } from "./people-operations.ts";
 import type { Admin } from "./web/admin.ts";
+import { type WebModelParts, webModelOperations } from "./web-model-operations.ts";
 
 const CLI = "@cli";
 
@@ -16,16 +20,19 @@ const pairInput = z.object({ role: z.enum(ROLES).optional(), name: z.string().op
 
 export type Operations = ReturnType<typeof createOperations>;
 
-export function createOperations(parts: {
-  brain: Brain;
-  admin: Admin;
-  mcp: McpServers;
-  models: Models;
-  audit: Audit;
-  running: boolean;
-  timezone: () => string;
-  mask: (text: string) => string;
-}) {
+export function createOperations(
+  parts: WebModelParts & {
+    brain: Brain;
+    admin: Admin;
+    api: Api;
+    mcp: McpServers;
+    models: Models;
+    audit: Audit;
+    running: boolean;
+    timezone: () => string;
+    mask: (text: string) => string;
+  },
+) {
   const { brain, admin, models, audit, running } = parts;
   const report = async () => ({
     running,
@@ -35,7 +42,9 @@ export function createOperations(parts: {
   return {
     ...memoryOperations(parts),
     ...mcpOperations(parts.mcp, CLI),
+    ...webModelOperations(parts, CLI),
     ...peopleOperations(brain.forAdmin, CLI),
+    ...tokenOperations(parts.api.tokens, brain.people, CLI),
 
     async pair(input?: unknown) {
       const { expiresAt, ...invitation } = brain.pairing.invite(CLI, pairInput.parse(input ?? {}));
@@ -50,6 +59,8 @@ export function createOperations(parts: {
       await models.check(new AbortController().signal);
       return report();
     },
+
+    evaluate: (input: unknown, caller: Caller) => admin.evaluation.follow(input, caller),
 
     signInLink: async () => ({ url: admin.printedLink(), running }),
     signOut: async () => ({ ended: admin.signIns.revokeAll(CLI) }),

@@ -2,7 +2,7 @@
  * The contract between Reeve and a chat service. An adapter translates and nothing else: it keeps
  * no state that matters, trusts nobody, and never retries a send, because the outbox does.
  */
-import type { Outside } from "./label.ts";
+import type { Label, Outside } from "./label.ts";
 
 export interface Place {
   readonly chat: string;
@@ -242,6 +242,13 @@ export interface MenuEntry {
 export const TERMINAL = "terminal";
 /** The chat on the admin page. Its sender and its chat are the id of whoever is signed in. */
 export const WEB = "web";
+/** A program that holds a token. It is no chat: it has no adapter, and hears only its own answer. */
+export const API = "api";
+
+/** A program may be a hosted agent, so it is shown nothing that is local only. */
+export function mayShow({ channel }: Address, { localOnly }: Pick<Label, "localOnly">): boolean {
+  return !localOnly || channel !== API;
+}
 
 /** Reeve's own channels need no pairing, and are rarely open, so nobody would notice a message there. */
 export function isBuiltIn(channel: string): boolean {

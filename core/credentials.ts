@@ -13,7 +13,7 @@ const PREFIXED = [
   /(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{20,}/, // Slack
   /gh[oprsu]_[A-Za-z0-9]{36,}/, // GitHub
   /github_pat_\w{50,}/,
-  /reevehook_[a-f\d]{48}/, // Reeve's own webhooks
+  /reeve(?:hook|api)_[a-f\d]{48}/, // Reeve's own webhooks and API
   /glpat-[\w-]{20,}/, // GitLab
   /(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])/, // AWS
   /AIza[\w-]{35,}/, // Google

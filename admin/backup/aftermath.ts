@@ -30,6 +30,8 @@ const WHY = "Cancelled, because a backup was restored";
 const DROPPED = [
   "pairing_codes",
   "sign_ins",
+  "api_requests",
+  "api_tokens",
   "note_fetches",
   "chores",
   "voice_queue",

@@ -1,10 +1,9 @@
 /** `POST /hooks/JOB`. A call is answered with a 2xx only once it is on disk. */
-import type { IncomingMessage } from "node:http";
 import { type Request, Router } from "express";
 import { decodeText, isBinary } from "../../core/decode.ts";
 import { count, size } from "../../core/words.ts";
 import type { Webhooks } from "../../jobs/triggers/webhooks.ts";
-import { sendJson } from "./server.ts";
+import { bearerOf, bodyOf, sendJson } from "./server.ts";
 
 const MAX_BODY = 64 * 1024;
 const MAX_KEY = 255;
@@ -40,7 +39,7 @@ export function hookRouter(webhooks: Webhooks): Router {
     if (!webhooks.opens(job, tokenIn(request))) return "wrong token";
     const key = request.get("idempotency-key");
     if (key && key.length > MAX_KEY) return "bad key";
-    const body = await bodyOf(request);
+    const body = await bodyOf(request, MAX_BODY);
     if (!body) return "too large";
     const charset = /charset="?([\w-]+)/i.exec(request.get("content-type") ?? "")?.[1];
     const packed = (request.get("content-encoding") ?? "identity") !== "identity";
@@ -61,23 +60,5 @@ export function hookRouter(webhooks: Webhooks): Router {
 /** Some senders take an address and nothing else, so the token may stand in that. */
 function tokenIn(request: Request): string {
   const { token } = request.query;
-  const bearer = /^Bearer +(\S+)$/i.exec(request.get("authorization") ?? "")?.[1];
-  return bearer ?? (typeof token === "string" ? token : "");
-}
-
-/** Nothing, as soon as it is over the limit. Express's own reader would first wait for all of it. */
-function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
-  return new Promise((resolve) => {
-    if (Number(request.headers["content-length"]) > MAX_BODY) return resolve(undefined);
-    const chunks: Buffer[] = [];
-    let length = 0;
-    request.on("data", (chunk: Buffer) => {
-      length += chunk.length;
-      if (length > MAX_BODY) resolve(undefined);
-      else chunks.push(chunk);
-    });
-    request.on("end", () => resolve(Buffer.concat(chunks)));
-    // The caller has hung up, and half a body must not count.
-    request.on("error", () => resolve(undefined));
-  });
+  return bearerOf(request) ?? (typeof token === "string" ? token : "");
 }

@@ -3,7 +3,12 @@
  * start, so they wait for the first request that needs them. A health check needs neither.
  */
 import { once } from "node:events";
-import { createServer, type RequestListener, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import type { ErrorRequestHandler, Router } from "express";
@@ -19,7 +24,7 @@ import { storageFaultOf, UNSTORED } from "../../core/storage-fault.ts";
 const EVERYWHERE: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 const RETRY = MINUTE;
 const REQUEST_TIME_LIMIT = 30 * SECOND;
-const BROKE = "Something broke inside Reeve. It's in the log. Try again later.";
+export const BROKE = "Something broke inside Reeve. It's in the log. Try again later.";
 
 export interface Mount {
   readonly path: string;
@@ -30,6 +35,27 @@ export interface Mount {
 export function sendJson(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" });
   response.end(`${JSON.stringify(body)}\n`);
+}
+
+export function bearerOf({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+/** Nothing, as soon as it is over the limit. Express's own reader would first wait for all of it. */
+export function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer | undefined> {
+  return new Promise((resolve) => {
+    if (Number(request.headers["content-length"]) > limit) return resolve(undefined);
+    const chunks: Buffer[] = [];
+    let length = 0;
+    request.on("data", (chunk: Buffer) => {
+      length += chunk.length;
+      if (length > limit) resolve(undefined);
+      else chunks.push(chunk);
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks)));
+    // The caller has hung up, and half a body must not count.
+    request.on("error", () => resolve(undefined));
+  });
 }
 
 export class WebServer {

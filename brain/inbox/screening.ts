@@ -10,7 +10,7 @@ import type { Channels } from "./channels.ts";
 import { FLOOD, type Handling, type Inbox, type Within } from "./inbox.ts";
 
 const MAX_LENGTH = 100_000;
-const PER_MINUTE = { guest: 20, member: 600, owner: 600 };
+export const PER_MINUTE = { guest: 20, member: 600, owner: 600 };
 /** Ends a loop with a program that answers every mail and does not say that it is one. */
 const MAILS_A_DAY = { thread: 20, address: 200 };
 const CREDENTIAL_HIDDEN =

@@ -109,7 +109,17 @@ export type Letter =
 
 export type Delivery = "held" | "pending" | "sent" | "unconfirmed" | "failed" | "dropped";
 
-export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
+/** Gives the message that goes in this one's place, or nothing if it has taken it for itself. */
+type Diversion = (post: Post) => Post | undefined;
+
+interface Events {
+  posted: [lane: string];
+  /** All that the model has written of an answer so far. It is empty when another begins. */
+  draft: [run: number, text: string];
+}
+
+export class Outbox extends EventEmitter<Events> {
+  readonly #diversions = new Map<string, Diversion>();
   readonly #fillers = new Map<string, (id: number) => string>();
 
   constructor(
@@ -121,13 +131,21 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
   }
 
   /** A message that is `held` waits for `release`. Returns its id. */
-  post(post: Post, state: "pending" | "held" = "pending"): number {
+  post(asked: Post, state: "pending" | "held" = "pending"): number {
     return this.store.transaction(() => {
+      const diversion = this.#diversions.get(asked.to.channel);
+      const post = diversion ? diversion(asked) : asked;
+      if (!post) return this.#add(this.written(asked), "sent");
       if (post.run !== undefined && post.kind !== "failure") this.#dropPreviews(post.run);
       const prefaces = state === "pending" ? this.#takePrefaces(post.to) : [];
       const markdown = [...prefaces, post.markdown].join("\n\n");
       return this.#add(this.written({ ...post, markdown }), state);
     });
+  }
+
+  /** For a channel that has no adapter. */
+  divert(channel: string, diversion: Diversion): void {
+    this.#diversions.set(channel, diversion);
   }
 
   /** The message as it may leave: with secrets masked, and under a key of its own. */
@@ -255,6 +273,14 @@ export class Outbox extends EventEmitter<{ posted: [lane: string] }> {
        ORDER BY id DESC LIMIT 1`,
       run,
     );
+  }
+
+  /** The message with which the run ended, if it said anything. */
+  replyOf(run: number): Post | undefined {
+    const sql =
+      "SELECT letter FROM outbox WHERE run = ? AND kind IN ('reply', 'failure') ORDER BY id LIMIT 1";
+    const row = this.store.get<{ letter: string }>(sql, run);
+    return row && (JSON.parse(row.letter) as Post);
   }
 
   /** Changes whenever something is said there. */

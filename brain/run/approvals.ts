@@ -1,4 +1,5 @@
 /** The cards that a tool call can wait on, and what each answer does to the call. */
+import { API } from "../../core/channel.ts";
 import { type Clock, HOUR } from "../../core/clock.ts";
 import type { Asker, Card, Choice, Ending } from "../../core/decision.ts";
 import { derive } from "../../core/label.ts";
@@ -100,8 +101,9 @@ export class Approvals {
     }));
     const clipped = options.some((option) => option.length > 60);
     const list = clipped ? options.map((option) => `- ${literal(option)}`).join("\n") : "";
+    const isApart = task || address.channel === API;
     const how =
-      audience === "group" ? IN_A_GROUP : task ? "reply to this message." : "type your answer.";
+      audience === "group" ? IN_A_GROUP : isApart ? "reply to this message." : "type your answer.";
     const hint = `_${options.length > 0 ? "Choose, or" : "Please"} ${how}_`;
     const to = task ? undefined : this.parts.reach.privately(run.context);
     this.#wait(run, call, this.#question, {

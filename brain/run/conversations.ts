@@ -1,7 +1,7 @@
 /** A conversation is the runs that see one another. `/new` begins another under the same key. */
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { addressKey } from "../../core/channel.ts";
+import { API, addressKey } from "../../core/channel.ts";
 import { type Clock, MINUTE } from "../../core/clock.ts";
 import type { Request } from "../../core/command.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -34,7 +34,7 @@ interface Events {
 export type Venue = Pick<Request, "person" | "address" | "audience">;
 
 /** Bound into the context of each run that begins after they are set. */
-export type Settings = Pick<RunContext, "private" | "unrecalled" | "persona">;
+export type Settings = Pick<RunContext, "private" | "unrecalled" | "persona" | "model">;
 
 export class Conversations extends EventEmitter<Events> {
   constructor(
@@ -120,10 +120,14 @@ export class Conversations extends EventEmitter<Events> {
     return this.store.get<{ token: string | null }>(sql, conversation)?.token ?? undefined;
   }
 
-  /** Whether the conversation is the current one there, or one that `/new` left behind. */
+  /**
+   * Whether the conversation is the current one there, or one that `/new` left behind. The API has
+   * no commands, so a person's chat answers for their conversations there too.
+   */
   belongs(conversation: number, venue: Venue): boolean {
-    const sql = "SELECT 1 FROM conversations WHERE id = ? AND key = ?";
-    return !!this.store.get(sql, conversation, this.#keyOf(venue));
+    const sql = "SELECT 1 FROM conversations WHERE id = ? AND (key = ? OR instr(key, ?) = 1)";
+    const key = this.#keyOf(venue);
+    return !!this.store.get(sql, conversation, key, `${key} ["${API}",`);
   }
 
   /** Whether nothing has been said in it lately, or ever. */
@@ -184,10 +188,11 @@ export class Conversations extends EventEmitter<Events> {
     });
   }
 
-  /** A person's chat apps are one conversation. Each thread of mail, and of a group, is its own. */
+  /** A person's chat apps are one conversation. Each thread of mail, a group or the API is its own. */
   #keyOf({ person, address, audience }: Venue): string {
     if (audience === "group") return `group ${addressKey(address)}`;
-    const thread = this.channels.isPostal(address.channel) ? ` ${addressKey(address)}` : "";
+    const isApart = address.channel === API || this.channels.isPostal(address.channel);
+    const thread = isApart ? ` ${addressKey(address)}` : "";
     return `person ${person.id}${thread}`;
   }
 }

@@ -39,11 +39,13 @@ export class Progress {
 
   /** The model has been asked, and has said nothing yet. */
   thinking(): void {
+    this.parts.outbox.emit("draft", this.run.id, "");
     this.#wanted = "";
     this.#quietSince = this.parts.clock.now();
   }
 
   writing(text: string): void {
+    this.parts.outbox.emit("draft", this.run.id, text);
     // Half a secret would slip past the mask, so a long word is shown only once it is whole.
     const whole = unfence(text.replace(UNFINISHED_WORD, ""));
     this.#wanted = whole && aboveReceipts(whole);
