@@ -51,6 +51,12 @@ test("a recovery prompt and a switch send an answer back, each once, and /why sa
     { name: "gives up", when: "I can't", do: "prompt", text: "You wrote {line} Try again." },
     { name: "stuck", when: ["still stuck"], in: "answers", do: "switch", model: "small" },
     { name: "disk", when: "disk full", in: "failures", do: "prompt", text: "Mind {line}" },
+    ...[1, 2, 3, 4].map((at) => ({
+      name: `echo ${at}`,
+      when: `go ${at}`,
+      do: "prompt",
+      text: `go ${at + 1}`,
+    })),
   ]);
   const answers = [
     "Sorry.\nI CAN’T do that.",
@@ -88,6 +94,10 @@ test("a recovery prompt and a switch send an answer back, each once, and /why sa
   expect(role).toBe("user");
   expect(content).toMatch(/Mind\s+<outside from="page nas.example">\n- Disk FULL .*\[removed\]/);
   expect(content.match(/<\/outside>/g)).toHaveLength(1);
+
+  let round = 0;
+  reeve.model.answer(() => `go ${++round}`);
+  expect((await ana.ask("Count", "go")).text).toBe("go 4");
 });
 
 test("a rule moves no conversation to a hosted model without consent", async () => {
@@ -149,6 +159,13 @@ test("an alert and a diagnosis reach the owner as text, rest, and keep others' w
   reeve.clock.advance(10 * MINUTE);
   await reeve.reconnected();
   expect(await turn(ana, probing({ local: true }))).toEqual(withheld);
+
+  await reeve.delivered();
+  reeve.clock.advance(60 * MINUTE);
+  await reeve.reconnected();
+  await ana.ask("/private");
+  expect(await turn(ana, () => "Disk full of secrets.")).toEqual([]);
+  expect(await turn(ana, probing())).toEqual(withheld);
 });
 
 test.skipIf(!findProgram("bwrap"))(
