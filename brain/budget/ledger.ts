@@ -39,6 +39,8 @@ export interface Tariff {
 export interface Tokens {
   readonly input: number;
   readonly output: number;
+  /** The parts of `input` that came from the provider's prompt cache, and that went into it. */
+  readonly cache?: { readonly read: number; readonly written: number };
   /** What they cost, where that is not worked out from a price. */
   readonly money?: number;
 }
@@ -70,8 +72,16 @@ const SUMS = `count(*) AS calls, total(input + output) AS tokens, sum(money) AS 
   total((input + output) * (paid AND money IS NULL)) AS unpriced,
   total((input + output) * estimated) AS estimated`;
 
-export function costOf({ price }: Tariff, { input, output, money }: Tokens): number | null {
-  return money ?? (price ? (input * price.input + output * price.output) / 1e6 : null);
+/** Anthropic's usual prices for its five-minute cache, as shares of the price of input. */
+const CACHE_READ = 0.1;
+const CACHE_WRITE = 1.25;
+
+export function costOf({ price }: Tariff, { input, output, cache, money }: Tokens): number | null {
+  if (money !== undefined || !price) return money ?? null;
+  const { read = 0, written = 0 } = cache ?? {};
+  const { cacheRead = price.input * CACHE_READ, cacheWrite = price.input * CACHE_WRITE } = price;
+  const prompt = (input - read - written) * price.input + read * cacheRead + written * cacheWrite;
+  return (prompt + output * price.output) / 1e6;
 }
 
 export class Ledger {

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { modelsFor, showing, TIME_TOOL, user } from "../../fixtures/model-server-client.ts";
 import { png } from "../../fixtures/png.ts";
 
+export const PROVIDERS = ["ollama", "openai", "anthropic"];
 export const PIECES = ["Hello", " from", " the model."];
 export const CALL = { name: "get_time", arguments: { zone: "UTC" } };
 

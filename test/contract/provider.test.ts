@@ -10,11 +10,11 @@ import {
   TIME_TOOL,
   user,
 } from "../../fixtures/model-server-client.ts";
-import { CALL, PIECES, providerContract, windowContract } from "./provider-suite.ts";
+import { CALL, PIECES, PROVIDERS, providerContract, windowContract } from "./provider-suite.ts";
 
 const never = () => new Promise(() => {});
 
-describe.each(["ollama", "openai"])("the %s provider, against the stand-in", (provider) => {
+describe.each(PROVIDERS)("the %s provider, against the stand-in", (provider) => {
   let server;
   const entry = (rest) => entryFor(provider, server, { model: "talker", ...rest });
 

@@ -33,7 +33,7 @@ export interface Description {
   readonly cloud: boolean;
 }
 
-export const isCloud = (name: string, remoteHost: unknown) =>
+export const isCloud = (name: string, remoteHost?: unknown) =>
   !!remoteHost || /[:-]cloud$/i.test(name);
 
 export async function describe(client: Ollama, name: string): Promise<Description> {

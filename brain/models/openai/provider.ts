@@ -6,7 +6,8 @@ import { answerRoom, HOSTED_WINDOW, LOCAL_WINDOW } from "../defaults.ts";
 import { Fault, faultOf } from "../fault.ts";
 import { fetchFor } from "../http.ts";
 import type { Prompt } from "../model.ts";
-import { ollama } from "../ollama/entry.ts";
+import { servedByOllama } from "../ollama/behind.ts";
+import { isCloud } from "../ollama/catalogue.ts";
 import { placeOf } from "../place.ts";
 import type { Access, Provider } from "../provider.ts";
 import { OPENAI_URL } from "./entry.ts";
@@ -67,11 +68,9 @@ export function createOpenai(config: ModelConfig, url: string): Provider {
 
   return {
     async find(access) {
-      // Ollama's /v1 ignores the window and cuts long prompts silently, so its own API is used.
       const root = url.replace(/\/v1$/, "");
-      if (url !== OPENAI_URL && (await isOllama(root, access))) {
-        return (await ollama.load(config, root)).find(access);
-      }
+      const own = url !== OPENAI_URL && (await servedByOllama(config, root, access));
+      if (own) return own;
       const models = await list(clientFor(url, fetchFor(access)));
       const model = config.model ?? (models.length === 1 ? models[0]?.id : undefined);
       if (!model) {
@@ -88,7 +87,7 @@ export function createOpenai(config: ModelConfig, url: string): Provider {
         tools: true,
         // Few servers say, so the others are taken to see until they refuse an image.
         vision: listed?.architecture?.input_modalities.includes("image") ?? true,
-        relayed: /[:-]cloud$/i.test(model),
+        relayed: isCloud(model),
         // Many servers answer to names that they do not list.
         ...(listed ? {} : { doubt: "The server answers, but does not list this model." }),
         chat: (prompt, access) => chat(prompt, model, window, access),
@@ -103,16 +102,6 @@ export function createOpenai(config: ModelConfig, url: string): Provider {
       };
     },
   };
-}
-
-async function isOllama(root: string, access: Access): Promise<boolean> {
-  try {
-    const response = await fetchFor(access)(`${root}/`);
-    return (await response.text()) === "Ollama is running";
-  } catch (error) {
-    if (faultOf(error).kind === "offline") throw error;
-    return false;
-  }
 }
 
 /** Empty if the server will not list its models, which it need not do to answer. */

@@ -10,6 +10,8 @@ const OPTIONAL = [
   "max_completion_tokens",
   "stream_options",
   "reasoning_content",
+  // Those of a tool that has none.
+  "parameters.properties",
 ] as const;
 export type Field = (typeof OPTIONAL)[number];
 
@@ -26,7 +28,11 @@ export function requestFor(
   left: ReadonlySet<Field>,
 ): OpenAI.ChatCompletionCreateParamsStreaming {
   const limit = (["max_tokens", "max_completion_tokens"] as const).find((key) => !left.has(key));
-  const offered = tools.map((tool) => ({ type: "function" as const, function: tool }));
+  const offered = tools.map(({ parameters, ...named }) => {
+    const isBare = Object.keys(parameters.properties ?? {}).length === 0;
+    const tool = isBare && left.has("parameters.properties") ? named : { ...named, parameters };
+    return { type: "function" as const, function: tool };
+  });
   return {
     model,
     messages: messages.map((message) => messageFor(message, left)),

@@ -20,6 +20,7 @@ const delta = z.object({
 });
 
 const chunk = z.object({
+  model: text.catch(undefined),
   choices: z.array(z.object({ delta: delta.nullish(), finish_reason: text })).nullish(),
   usage: z
     .object({ prompt_tokens: z.number(), completion_tokens: z.number() })
@@ -59,11 +60,12 @@ export async function* piecesOf(
   const calls: GrowingCall[] = [];
   let reason: string | undefined;
   for await (const part of stream) {
-    const { choices, usage } = chunk.parse(part);
+    const { model, choices, usage } = chunk.parse(part);
     const { delta, finish_reason } = choices?.[0] ?? {};
     reason = finish_reason || reason;
     for (const each of delta?.tool_calls ?? []) join(calls, each);
     yield {
+      model,
       text: delta?.content || delta?.refusal,
       thinking: delta?.reasoning_content || delta?.reasoning,
       usage: usage && { input: usage.prompt_tokens, output: usage.completion_tokens },

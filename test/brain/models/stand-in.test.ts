@@ -4,10 +4,11 @@ import { findProgram } from "../../../fixtures/programs.ts";
 
 const user = { role: "user", content: "Hi" };
 
-async function post(server, path, body) {
+async function post(server, path, body, headers?) {
   const request = { model: "stand-in", stream: true, messages: [user], ...body };
   const response = await fetch(server.url + path, {
     method: "POST",
+    headers,
     body: JSON.stringify(request),
   });
   await response.text();
@@ -56,4 +57,30 @@ it("drops the start of a long prompt silently, as Ollama does unless told not to
 
 it("fails in CI when a real program is missing", () => {
   expect(() => findProgram("no-such-program", { CI: "true" })).toThrow(/not on PATH/);
+});
+
+describe("the stand-in's /v1/messages", () => {
+  const says = (role, ...content) => ({ role, content });
+  const text = (words, rest?) => ({ type: "text", text: words, ...rest });
+  const use = (id) => says("assistant", { type: "tool_use", id, name: "t", input: {} });
+  const result = (tool_use_id) => ({ type: "tool_result", tool_use_id });
+  const marked = text("Hi", { cache_control: { type: "ephemeral" } });
+  const tools = [{ name: "t", input_schema: { type: "object" } }];
+
+  it.each([
+    ["max_tokens", { max_tokens: undefined }],
+    ["must alternate", { messages: [user, user] }],
+    ["non-whitespace", { messages: [says("user", text(" "))] }],
+    ["must be followed", { messages: [user, use("a"), user] }],
+    ["must come first", { messages: [user, use("a"), says("user", text("Hi"), result("a"))] }],
+    ["match pattern", { messages: [user, use("a.b"), says("user", result("a.b"))] }],
+    ["maximum of 4", { messages: [says("user", ...Array(5).fill(marked))] }],
+  ])("refuses with “%s”", async (reason, body) => {
+    const server = await standIn();
+    const version = { "anthropic-version": "2023-06-01" };
+    expect(await post(server, "/v1/messages", { max_tokens: 9, tools, ...body }, version)).toBe(
+      400,
+    );
+    expect(server.refusals[0]).toContain(reason);
+  });
 });

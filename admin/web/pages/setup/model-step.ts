@@ -1,4 +1,5 @@
 /** Choosing a model. One is saved, as the first, only once it has passed a real test. */
+import { ANTHROPIC_URL } from "../../../../brain/models/anthropic/entry.ts";
 import type { ChangingModels } from "../../../../brain/models/models.ts";
 import { ollamaUrl } from "../../../../brain/models/ollama/entry.ts";
 import { listModels } from "../../../../brain/models/ollama/library.ts";
@@ -45,6 +46,21 @@ const HOSTED: Form = {
   ],
 };
 
+const ANTHROPIC: Form = {
+  path: HOSTED.path,
+  fields: [
+    { key: "key", label: "API key", secret: "anthropic", required: true },
+    {
+      key: "model",
+      label: "Model",
+      help: "Its id in Anthropic's API. If that is wrong, you are shown those that your key can use.",
+      required: true,
+    },
+    { key: "url", label: "Address", example: ANTHROPIC_URL, destination: true, advanced: true },
+    ...PAYING,
+  ],
+};
+
 export function modelStep(
   parts: Changing & StepParts & { models: ChangingModels; env: NodeJS.ProcessEnv },
 ): Step {
@@ -83,7 +99,12 @@ export function modelStep(
     return forForm(HOSTED, async () => {
       const { config, resolve } = settings.preview(edit);
       const entry = config.models[0] as ModelConfig;
-      const payer = { person: visit.person.id, purpose: "model test", background: false };
+      const payer = {
+        person: visit.person.id,
+        purpose: "model test",
+        background: false,
+        owner: true,
+      };
       await tryModel(models.candidate(entry, resolve), payer, signal);
       await save(parts, visit, edit);
       await models.check(signal);
@@ -92,6 +113,15 @@ export function modelStep(
       return { say, go: "/setup" };
     });
   }
+
+  const hosted = (provider: ModelConfig["provider"], fields: Form) => (visit: Visit) => {
+    const url = visit.field("url").trim().replace(/\/+$/, "") || undefined;
+    const wanted = { provider, model: visit.field("model").trim() };
+    return adopt(visit, (draft, before) => {
+      const moved = putFirst(draft, before, wanted, (entry) => entry.url === url);
+      fillIn(settings, fields, visit, draft, moved);
+    });
+  };
 
   return {
     name: "model",
@@ -104,7 +134,14 @@ export function modelStep(
       const reaching = ollama();
       const found = await listModels(reaching).catch(messageOf);
       const isHere = first?.provider === "ollama" && urlOf(first) === reaching.url;
-      const fields = [inputs(HOSTED, configSchema.parse({})), submit("Test and use", TESTING, "")];
+      const blank = (action: string, fields: Form, label: string) =>
+        form(
+          visit,
+          action,
+          {},
+          [inputs(fields, configSchema.parse({})), submit(label, TESTING, "")],
+          "stack",
+        );
       return [
         first &&
           !isHere &&
@@ -114,7 +151,13 @@ export function modelStep(
           hint(
             "Any that speaks OpenAI's API. It sees what you write, and charges for it, up to a daily budget that you can set.",
           ),
-          form(visit, "hosted", {}, fields, "stack"),
+          blank("hosted", HOSTED, "Test and use"),
+        ]),
+        card("Or Anthropic", [
+          hint(
+            "Make a key in Anthropic's console. It too sees what you write, and charges for it.",
+          ),
+          blank("anthropic", ANTHROPIC, "Test and use Anthropic"),
         ]),
       ];
     },
@@ -151,19 +194,8 @@ export function modelStep(
           (draft, before) => void putFirst(draft, before, wanted, (entry) => urlOf(entry) === url),
         );
       },
-      hosted(visit) {
-        const url = visit.field("url").trim().replace(/\/+$/, "");
-        const wanted = { provider: "openai", model: visit.field("model").trim() } as const;
-        return adopt(visit, (draft, before) =>
-          fillIn(
-            settings,
-            HOSTED,
-            visit,
-            draft,
-            putFirst(draft, before, wanted, (entry) => entry.url === url),
-          ),
-        );
-      },
+      hosted: hosted("openai", HOSTED),
+      anthropic: hosted("anthropic", ANTHROPIC),
     },
   };
 }
