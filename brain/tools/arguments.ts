@@ -18,20 +18,32 @@ export interface Parameters extends Values {
   readonly required?: readonly string[];
 }
 
-/** Keywords that cost tokens, or that some provider refuses. The tool's schema still enforces them. */
-const OMITTED = ["$schema", "additionalProperties", "minimum", "maximum", "minLength", "maxLength"];
 const WRAPPERS = ["arguments", "parameters", "args", "input"];
 const HARMLESS: readonly (Effect | undefined)[] = ["read", "self", "fetch"];
 
 export function parametersOf(tool: Tool): Parameters {
-  const schema = z.toJSONSchema(tool.arguments, {
-    io: "input",
-    override({ jsonSchema }) {
-      for (const keyword of OMITTED) delete jsonSchema[keyword];
-    },
-  });
-  const { properties = {}, required } = schema as Partial<Parameters>;
+  const schema = z.toJSONSchema(tool.arguments, { io: "input" });
+  const { properties = {}, required } = portable(schema) as Partial<Parameters>;
   return { type: "object", properties, ...(required && { required }) };
+}
+
+/** Other keywords cost tokens, or some provider refuses them. The tool's schema still enforces them. */
+function portable(schema: z.core.JSONSchema.JSONSchema): Values {
+  const { type, properties, required, items, default: usual } = schema;
+  const choices = (schema.enum ?? [schema.const]).filter((it) => it && typeof it === "string");
+  const description = [schema.description, usual !== undefined && `Default: ${usual}`]
+    .filter(Boolean)
+    .join(" ");
+  const inner = (given: unknown) => portable(isRecord(given) ? given : {});
+  const fields = Object.entries(properties ?? {}).map(([name, given]) => [name, inner(given)]);
+  return {
+    type,
+    ...(description && { description }),
+    ...(choices.length > 0 && { enum: choices }),
+    ...(items && { items: inner(items) }),
+    ...(properties && { properties: Object.fromEntries(fields) }),
+    ...(required && { required }),
+  };
 }
 
 export type Reading = { readonly values: Values } | { readonly advice: string };

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { nearest } from "../../core/nearest.ts";
 import type { RunContext } from "../../core/person.ts";
 import { defineTool, failure, type Tool } from "../../core/tool.ts";
+import { shorten } from "../../core/words.ts";
 import { permits } from "../gate/gate.ts";
 import type { ToolCall, ToolSpec } from "../models/model.ts";
 import { isCall, type Step } from "../run/steps.ts";
@@ -13,6 +14,10 @@ const OPEN_TOOLS = "open_tools";
 /** Sets that code opens when they are of use, and that `open_tools` does not list. */
 export const PAGING = "paging";
 export const PENDING = "pending";
+const isOpenedByCode = (set: unknown) => set === PAGING || set === PENDING;
+/** OpenAI refuses a request with more tools, and some of its hosts a longer description. */
+const MOST_TOOLS = 128;
+const LONGEST_DESCRIPTION = 1024;
 
 export class Toolbox {
   readonly #tools = new Map<string, Tool>();
@@ -57,23 +62,29 @@ export class Toolbox {
 
   /** The core tools come first and never change. A set is open once a call in sight has used it. */
   offer(context: RunContext, steps: readonly Step[], alsoOpen: readonly string[]): ToolSpec[] {
-    const used = steps.filter(isCall).map((call) => {
+    const calls = steps.filter(isCall).sort((one, other) => one.id - other.id);
+    const used = calls.map((call) => {
       const tool = this.find(call.tool);
       const set = call.tool === OPEN_TOOLS ? call.target : (tool?.opens ?? tool?.set);
-      return set === PAGING || set === PENDING ? undefined : set;
+      return isOpenedByCode(set) ? undefined : set;
     });
-    const open = new Set([...used, ...alsoOpen]);
+    const open = [...alsoOpen, ...used, ...alsoOpen.filter(isOpenedByCode)];
     const permitted = this.#permitted(context);
     const sets = this.#sets(context);
-    return [
-      ...permitted.filter(
-        (tool) => tool.set === CORE && (tool.name !== OPEN_TOOLS || sets.length > 0),
-      ),
-      ...permitted.filter((tool) => tool.set !== CORE && open.has(tool.set)),
-    ].map((tool) => ({
+    const core = permitted.filter(
+      (tool) => tool.set === CORE && (tool.name !== OPEN_TOOLS || sets.length > 0),
+    );
+    const opened = permitted.filter((tool) => tool.set !== CORE && open.includes(tool.set));
+    // The sets that have been out of use for longest give way. A call to one of their tools still works.
+    const unoffered = opened
+      .toSorted((one, other) => open.lastIndexOf(other.set) - open.lastIndexOf(one.set))
+      .slice(MOST_TOOLS - core.length);
+    return [...core, ...opened.filter((tool) => !unoffered.includes(tool))].map((tool) => ({
       name: tool.name,
-      description:
+      description: shorten(
         tool.description + (tool.name === OPEN_TOOLS ? ` Sets: ${sets.join(", ")}.` : ""),
+        LONGEST_DESCRIPTION,
+      ),
       parameters: this.#parametersOf(tool),
     }));
   }

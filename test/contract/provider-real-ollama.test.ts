@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { entryFor, modelsFor } from "../../fixtures/model-server-client.ts";
+import { specOf, withEveryTool } from "../../fixtures/every-tool.ts";
+import { entryFor, modelsFor, user } from "../../fixtures/model-server-client.ts";
 import { startOllama } from "../../fixtures/ollama.ts";
 import { findProgram } from "../../fixtures/programs.ts";
 import { openIndex } from "../memory/search/shelf.ts";
-import { CALL, PIECES, providerContract, windowContract } from "./provider-suite.ts";
+import { CALL, PIECES, PROVIDERS, providerContract, windowContract } from "./provider-suite.ts";
 
 const program = findProgram("ollama");
 
@@ -18,7 +19,7 @@ describe.skipIf(!program)("a real Ollama server", () => {
   });
   afterAll(() => ollama?.close());
 
-  describe.each(["ollama", "openai"])("configured as %s", (provider) => {
+  describe.each(PROVIDERS)("configured as %s", (provider) => {
     const entry = (rest) => entryFor(provider, ollama, rest);
     providerContract(entry);
     windowContract(entry, (tokens) => "x".repeat(tokens));
@@ -31,8 +32,29 @@ describe.skipIf(!program)("a real Ollama server", () => {
     });
   });
 
-  describe("through the openai client, behind a proxy that shows only /v1", () => {
-    providerContract((rest) => entryFor("openai", { url: ollama.proxyUrl }, rest));
+  describe.each([
+    ["openai", "/v1/chat/completions"],
+    ["anthropic", "/v1/messages"],
+  ])("through the %s client, behind a proxy that shows only /v1", (provider, path) => {
+    const entry = (rest) => entryFor(provider, { url: ollama.proxyUrl }, rest);
+    providerContract(entry);
+
+    it(`speaks to ${path}, where a long prompt loses its start without a word`, async () => {
+      const messages = [user("x".repeat(4500)), { role: "assistant", text: "Noted.", calls: [] }];
+      const { ask } = modelsFor([entry({ model: "talker" })]);
+      const { usage } = await ask({ messages: [...messages, user("And?")] });
+      expect(ollama.proxied.at(-1)).toBe(path);
+      expect(usage.input).toBeLessThan(4500);
+    });
+  });
+
+  it("takes every built-in tool, in each of its three protocols", async () => {
+    const tools = (await withEveryTool()).tools.map(specOf);
+    for (const provider of PROVIDERS) {
+      const url = provider === "ollama" ? ollama.url : ollama.proxyUrl;
+      const { ask } = modelsFor([entryFor(provider, { url }, { model: "talker" })]);
+      expect(await ask({ tools })).toMatchObject({ ok: true, text: PIECES.join("") });
+    }
   });
 
   it("makes embeddings, through its own API and the compatible one", async () => {
