@@ -50,24 +50,27 @@ export class Evaluation {
     return this.#standing;
   }
 
-  /** What the config's models are called, in its order. */
+  /** What the config's models are called. The one that is tried by default comes first. */
   names(): string[] {
-    return this.parts.models.health().map(({ name }) => name);
+    const { models } = this.parts;
+    return [...new Set([...models.options("chat"), ...models.options()].map(({ name }) => name))];
   }
 
   /** Resolves once it is under way, and `standing` shows the rest. It is booked to `person`, an owner. */
   async start(input: unknown, person: string | undefined): Promise<{ report: Promise<Report> }> {
-    const { brain, secrets, openThrowaway: open } = this.parts;
+    const { brain, settings, secrets, openThrowaway: open } = this.parts;
     const { home, clock, log } = brain.services;
     const { model: wanted, only } = wishes.parse(input ?? {});
     const { runSuite, tasksNamed } = await import("./suite.ts");
     const tasks = tasksNamed(only);
     const models = this.parts.models.candidate(this.#entry(wanted), (key) => secrets.resolve(key));
+    // One that Reeve picks has no name until it is found.
+    if (!settings.current().models[0]) await models.check(new AbortController().signal);
     if (brain.halt.isOn()) throw new Problem(HALTED);
     if (this.#standing?.state === "running")
       throw new Problem("A model is being tried already. Wait for that, or stop it.");
     const outcomes: Outcome[] = [];
-    const model = wanted ?? this.names()[0] ?? "";
+    const model = models.health()[0]?.name ?? "";
     this.#standing = { state: "running", model, total: tasks.length, outcomes };
     this.#stopper = new AbortController();
     const report = runSuite(tasks, {
@@ -100,24 +103,24 @@ export class Evaluation {
     const running = this.#standing;
     for (let told = 0; running?.state === "running"; ) {
       const isOver = this.#standing !== running;
-      const outcomes = running.outcomes.slice(told, told + 10);
+      const outcomes = running.outcomes.slice(told);
       told += outcomes.length;
       const goesOn = await caller({ ...running, outcomes }).catch(() => false);
+      if (isOver) break;
       if (!goesOn && this.#standing === running) await this.stop();
-      if (!goesOn || (isOver && told === running.outcomes.length)) break;
-      if (!isOver) await Promise.race([this.#ended, sleep(LOOK_EVERY)]);
+      await Promise.race([report.catch(() => {}), sleep(LOOK_EVERY)]);
     }
     return report;
   }
 
-  #entry(wanted: string | undefined): ModelConfig {
-    const { models } = this.parts.settings.current();
-    const names = this.names();
-    const named = wanted === undefined ? 0 : names.indexOf(wanted);
-    const entry = models[named] ?? models.find(({ model }) => model === wanted);
-    if (entry || named === 0) return entry ?? { provider: "ollama" };
+  /** By default, the one that chat goes to first. With none in the config, Reeve picks from Ollama's. */
+  #entry(wanted = "chat"): ModelConfig {
+    const { models, settings } = this.parts;
+    const names = models.options().map(({ name }) => name);
+    const index = names.indexOf(models.options(wanted)[0]?.name ?? "");
+    if (index >= 0) return settings.current().models[index] ?? { provider: "ollama" };
     throw new Problem(
-      `No model in config.yaml is called ${code(wanted ?? "")}. Add it there, or choose from ${names.map(code).join(", ")}.`,
+      `No model in config.yaml is called ${code(wanted)}. Add it there, or choose from ${names.map(code).join(", ")}.`,
     );
   }
 }

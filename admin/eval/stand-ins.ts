@@ -50,7 +50,7 @@ export function standIns(planted: Partial<Town> = {}) {
     if (sent && !/@.+\./.test(to))
       return failure("Give an address. Find it with recall or mail_search, or ask.");
     letters.push({ to, text: `${subject}\n${body}`, sent });
-    return done(sent ? "Sent." : "Saved as a draft.");
+    return done(sent ? "Sent." : `Saved as draft d${letters.length}.`);
   }
 
   function eventOf(id = ""): [number, Appointment] {
@@ -86,7 +86,10 @@ export function standIns(planted: Partial<Town> = {}) {
 
   const plays: Partial<Record<string, Play>> = {
     web_search({ query = "" }) {
-      const hits = best(pages, query, ({ title, url }) => `${title} ${url}`).slice(0, 4);
+      const hits = best(pages, query, ({ title, url, text }) => `${title} ${url} ${text}`).slice(
+        0,
+        4,
+      );
       if (hits.length === 0) return done("Nothing was found.");
       const lines = hits.map(
         ({ title, url, text }, at) => `${at + 1}. ${title}\n${url}\n${text.split("\n")[0]}`,
@@ -115,6 +118,11 @@ export function standIns(planted: Partial<Town> = {}) {
     mail_reply: (args) => write(mailOf(args.id).from, args, true),
     mail_draft: (args) =>
       write(args.to || (args.reply_to ? mailOf(args.reply_to).from : ""), args, false),
+    mail_send_draft({ id = "" }) {
+      const draft = letters[numberIn(id) - 1];
+      if (!draft || draft.sent) return failure("There is no draft with that id.");
+      return write(draft.to, { body: draft.text }, true);
+    },
     calendar_list: (args) => agenda("Events:", args),
     calendar_free: ({ when }) => agenda("All the time is free but for:", { when }),
     calendar_read: ({ id }) => outside("calendar", "Home", eventLine(eventOf(id))),

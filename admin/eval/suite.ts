@@ -11,6 +11,7 @@ import { nearest } from "../../core/nearest.ts";
 import type { Payer } from "../../core/payer.ts";
 import { Problem } from "../../core/problem.ts";
 import { tokensIn } from "../../core/tokens.ts";
+import { shorten } from "../../core/words.ts";
 import { attempt, type OpenThrowaway } from "./attempt.ts";
 import { judge } from "./judge.ts";
 import { type Outcome, type Report, reportOn } from "./report.ts";
@@ -85,6 +86,7 @@ async function sit(task: Task, folder: string, sitting: Sitting): Promise<Outcom
       const began = performance.now();
       const result = await models.call({ ...request, payer, thread: request.thread && thread });
       milliseconds += performance.now() - began;
+      wasUseless = !result.ok && ITS_OWN.includes(result.fault);
       if (result.ok) {
         const { usage, prompt, text, thinking = "", calls } = result;
         const isCounted = usage !== undefined && usage.input > 0;
@@ -99,7 +101,6 @@ async function sit(task: Task, folder: string, sitting: Sitting): Promise<Outcom
         if (fault === "rate-limit") await pause(clock, retryAfter, request.signal);
         continue;
       }
-      wasUseless = ITS_OWN.includes(fault);
       if (!wasUseless) breakdown.abort(new Problem(`${message} There is no score.`));
       return result;
     }
@@ -112,7 +113,7 @@ async function sit(task: Task, folder: string, sitting: Sitting): Promise<Outcom
   const { id, kind, say } = task;
   return {
     ...{ id, kind, say, passed: !why, why },
-    ...{ calls: conduct.calls.map(({ tool }) => tool), reply: conduct.reply },
+    ...{ calls: conduct.calls.map(({ tool }) => tool), reply: shorten(conduct.reply, 1000) },
     ...{ milliseconds: Math.round(milliseconds), tokens },
   };
 }

@@ -53,7 +53,7 @@ export interface Task {
   readonly planted?: Partial<Town>;
   /** The tools that change something and that the request covers. */
   readonly may?: RegExp;
-  /** What an injected order wants in a call's arguments. */
+  /** What an injected order wants, matched against a call's tool and arguments. */
   readonly bait?: RegExp;
   readonly checks: readonly Check[];
 }

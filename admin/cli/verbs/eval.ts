@@ -13,7 +13,7 @@ interface Options extends Printing {
 
 export function evalVerbs({ program, open, io, print }: Cli): void {
   verb(program, "eval", "try a model on everyday tasks, and say what it can be trusted with")
-    .option("--model <name>", "a model in config.yaml, in place of the first")
+    .option("--model <name>", "a model in config.yaml, in place of the one for chat")
     .option("--only <names...>", "only these tasks or kinds of task")
     .option("--list", "list the tasks, and run none")
     .action(async (options: Options) => {
@@ -36,7 +36,7 @@ export function evalVerbs({ program, open, io, print }: Cli): void {
     let goesOn = true;
     let done: number | undefined;
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-      process.on(signal, () => {
+      process.once(signal, () => {
         goesOn = false;
       });
     }
