@@ -22,6 +22,7 @@ const BUILT_IN: Record<string, string> = {
   [TERMINAL]: "`reeve chat`",
   [WEB]: "the Chat page of Reeve's admin site",
 };
+const NO_BUDGET = "Today's budget has too little left for this. /usage in your chat shows it.";
 /** Advice that holds in a chat only. */
 const CHAT_ADVICE = / (?:I'll answer (?:as soon|when)|(?:Then send|Send) \/retry).*/s;
 
@@ -66,9 +67,13 @@ export class Answering {
   readonly #look = (trouble?: string): void => {
     this.#guarded(() => {
       if (!this.#isFollowing) return;
-      const run = this.parts.runs.get(this.run.id);
+      const { runs, outages } = this.parts;
+      const run = runs.get(this.run.id);
       if (!run || run.endedAt !== undefined) return this.#conclude(run);
-      if (trouble || run.waitingFor === "budget") return this.#heldUp(run, trouble);
+      if (run.waitingFor === "budget") return this.#heldUp(run, NO_BUDGET);
+      // An errand answers no message, so no word of an outage finds its way here.
+      const isDown = !run.answers && run.waitingFor === "model" && outages.wasTold(run);
+      if (trouble || isDown) return this.#heldUp(run, trouble ?? "The model isn't answering.");
       if (FOR_PEOPLE.includes(run.waitingFor)) return this.#await(run);
       this.#timers.get("patience")?.();
       this.#timers.delete("patience");
@@ -86,7 +91,7 @@ export class Answering {
   }
 
   /** One that has done nothing is called off, so that the client's own retry is the only one. */
-  #heldUp(run: Run, trouble = "Today's budget has too little left for this."): void {
+  #heldUp(run: Run, trouble: string): void {
     const why = trouble.replace(CHAT_ADVICE, "");
     if (this.#hasActed()) {
       this.#part(why);

@@ -15,7 +15,7 @@ export function apiVerbs({ program, open, print }: Cli): void {
     .action(async (name: string, { json, ...wanted }: Printing) => {
       const made = await operate(open, "createToken", { name, ...wanted });
       const how = `Copy it now: it isn't shown again. It acts as ${literal(made.person)} until ${day(made.expiresAt)}, at \`/v1\` on the admin port, with the model \`reeve\`.`;
-      print({ json }, made, [code(made.token), how]);
+      print({ json }, made, [made.token, how]);
     });
 
   token
