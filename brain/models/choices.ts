@@ -34,6 +34,8 @@ export class Choices {
   set(conversation: number, choice: ModelChoice | undefined): string {
     const { models, conversations } = this.parts;
     conversations.change(conversation, { model: choice });
+    // Whoever asks for a model may just have mended it.
+    models.rouse(choice?.name ?? "chat");
     const [first] = models.options(choice?.name ?? "chat");
     const which = `${choice ? "" : "the usual model, "}${code(first?.name ?? "")}`;
     return `This conversation goes on with ${which}${first?.hosted ? ", which is hosted" : ""}.`;

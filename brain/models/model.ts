@@ -171,6 +171,8 @@ export interface Models {
   health(): readonly ModelHealth[];
   /** Those that a model's name or a need stands for, in order. With no name, all of them. */
   options(name?: string): readonly ModelOption[];
+  /** Ends the rest of those that a name stands for. */
+  rouse(name: string): void;
   /** Whether the owner lets hosted models take over from their own. */
   mayGoHosted(): boolean;
   /** Hears once in each spell of trouble what a chat page showed, even if another model answers. */

@@ -62,6 +62,9 @@ export function createModels({
         hosted: place === "hosted",
         ownerOnly,
       })),
+    rouse(name) {
+      for (const { rest } of called(fleet(), name)) rest.end();
+    },
     mayGoHosted: () => routing()?.allowHosted === true,
     onScreenshot: (listener) => void onlookers.push(listener),
   };

@@ -63,7 +63,7 @@ test("a model that dies in mid-stream is replaced within the turn, and no action
   await ana.ask("/why", "so I switched to spare");
   await reeve.delivered();
   reeve.model.answer("Back.");
-  reeve.clock.advance(MINUTE / 2);
+  await ana.ask("/model usual");
   expect((await ana.ask("And now?")).text).toBe("Back.");
   expect(asked()).toEqual(["one"]);
 });

@@ -108,6 +108,16 @@ describe("failover", () => {
     expect((await ask()).switched).toBe(`\`first\` ${words}, so I switched to \`second\`.`);
   });
 
+  it("fits the prompt anew to the window of the model that takes over", async () => {
+    const server = await standIn({ models: ["first", { name: "second", context: 4096 }] });
+    const { ask } = modelsFor(
+      ["first", "second"].map((model) => entryFor("ollama", server, { model })),
+    );
+    server.answer(({ raw }) => (raw.model === "first" ? { fault: "dropped" } : "Fine."));
+    const answer = await ask({ messages: ({ room }) => [user("abc ".repeat(room - 100))] });
+    expect([answer.model, server.refusals]).toEqual(["second", []]);
+  });
+
   it("takes neither a long answer nor a table for a loop", () => {
     const rows = Array.from({ length: 300 }, (_, row) => `| ${row} | none | none | none |\n`);
     expect(endsInLoop(rows.join(""), 2000)).toBe(false);
