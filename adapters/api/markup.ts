@@ -10,12 +10,12 @@ import { render } from "../markdown/render.ts";
 
 /** A link or image, a tag, an entity, or an escape within an address. */
 const HIDING = /\]\(|\]:|<[a-z]|&#?\w+;|\\[.:/@]/i;
-/** Whatever can change how later lines are read. */
-const OPENING = /[`[<]|~~~/;
+/** Whatever can change how later lines are read. A table cuts code in two at a bar. */
+const OPENING = /[`[<|]|~~~/;
 
 const MARKDOWN: Dialect = {
   length: Number.MAX_SAFE_INTEGER,
-  text: (text) => text.replace(/[\\`*_[\]<&~]|!$/g, "\\$&"),
+  text: (text) => text.replace(/[\\`*_[\]<&~|]|!$/g, "\\$&"),
   code,
   block: (text, language) => block(text).replace("\n", `${language}\n`),
   bold: (inner) => `**${inner}**`,

@@ -10,6 +10,7 @@ test.each([
   ['{"tags": ["a_b", "c"]}', '{"tags": ["a_b", "c"]}'],
   [`# Title\nSee ![it](${GOOD})`, `# Title\nSee [it](<${GOOD}>)`],
   ["```js\nf(user.id, a[0](1))\n```", "```js\nf(user.id, a[0](1))\n```"],
+  ["https://evil.example/x|\n-|-", "`https://evil.example/x|`\n-\\|-"],
 ])("%j is drawn as %j", (markdown, drawn) => {
   expect(defused({ markdown, links: [GOOD] })).toBe(drawn);
 });
