@@ -4,7 +4,7 @@ import { section, text, wholeNumber } from "./config-values.ts";
 
 const SELECTOR_FIX = 'write a CSS selector, such as "#prompt" or "button.send"';
 const ESCAPED_OR_QUOTED = /\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
-const BRACKETED = /\[[^[\]()]+\]|\([^[\]()]+\)/g;
+const BRACKETED = /\[[^[\]()"']+\]|\([^[\]()"']+\)/g;
 /** A bracket or quote left open, a sign that no selector has, or one with nothing to apply to. */
 const MALFORMED =
   /[[\]()"'{}<;/=!?@$%^]|[.#](?![\p{L}_-])|:(?![a-z:-])|^[,>+~]|[,>+~]\s*([,>+~]|$)/iu;

@@ -1,11 +1,11 @@
 /** Turns a rendered answer back into Markdown. Tool calls come as code, so code is kept to the letter. */
 import { randomUUID } from "node:crypto";
 import { parseHTML } from "linkedom";
+import { ticksAround } from "../../core/markdown.ts";
 import { attribute, type PageNode, pageText } from "../web/page-text.ts";
 
 interface Element extends PageNode {
   readonly childNodes: readonly Element[];
-  readonly outerHTML: string;
   innerHTML: string;
   querySelector(selector: string): Element | null;
   querySelectorAll(selector: string): readonly Element[];
@@ -21,6 +21,7 @@ export interface Rendered {
   readonly keepsSpace: boolean;
 }
 
+const TEXT = 3;
 const NOT_WORDS = "script, style, svg, button, [hidden], [aria-hidden=true]";
 const EMPHASIS = { "strong, b": "**", "em, i": "_" };
 
@@ -34,7 +35,7 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
 
   const kept: string[] = [];
   const token = randomUUID();
-  const keep = (node: Element, text: string) => node.replaceWith(`${token}${kept.push(text) - 1};`);
+  const keep = (text: string) => `${token}${kept.push(text) - 1};`;
   for (let pre = root.querySelector("pre"); pre; pre = root.querySelector("pre")) {
     // Around the code there may be a bar with its language.
     const code = pre.querySelector("code") ?? pre;
@@ -42,12 +43,14 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
       /\blang(?:uage)?-([\w+#-]+)/.exec(attribute(code, "class") ?? "") ?? [];
     const text = written(code).replace(/\n$/, "");
     const ticks = ticksAround(text, 3);
-    keep(pre, `\n${ticks}${language}\n${text}\n${ticks}\n`);
+    const fenced = keep(`${ticks}${language}\n${text}\n${ticks}`);
+    pre.insertAdjacentHTML("afterend", `<p>${fenced}</p>`);
+    pre.remove();
   }
   for (const code of all("code")) {
     const text = written(code);
     const [ticks, space] = [ticksAround(text, 1), text.includes("`") ? " " : ""];
-    keep(code, ticks + space + text + space + ticks);
+    code.replaceWith(keep(ticks + space + text + space + ticks));
   }
   for (const [selector, mark] of Object.entries(EMPHASIS)) {
     for (const node of all(selector).filter(({ textContent }) => textContent?.trim())) {
@@ -60,24 +63,19 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
     const rule = "<td>---</td>".repeat(head?.querySelectorAll("th, td").length ?? 0);
     head?.insertAdjacentHTML("afterend", `<tr>${rule}</tr>`);
   }
-  const tokens = new RegExp(`(\\s*)${token}(\\d+);(?:\\s*?\\n(?=\\n)|)`, "g");
-  return pageText(root, base)
-    .replace(tokens, (_all, before: string, at: string) => {
-      const text = kept[Number(at)] ?? "";
-      return text.startsWith("\n") ? `\n${text}` : before + text;
-    })
-    .trim();
+  const tokens = new RegExp(`(?:(^ *)|)${token}(\\d+);`, "gm");
+  return pageText(root, base).replace(tokens, (_all, indent: string | undefined, at: string) => {
+    const text = kept[Number(at)] ?? "";
+    if (!text.includes("\n")) return (indent ?? "") + text;
+    // Within a list too, a block begins its line, so that its own indentation stays as it is.
+    return indent === undefined ? `\n${text}` : text;
+  });
 }
 
 /** Highlighters end a line with a break, or put each in a block of its own. */
 function written(node: Element): string {
   if (node.localName === "br") return "\n";
-  if (!node.localName) return node.nodeType === 3 ? (node.textContent ?? "") : "";
+  if (node.nodeType === TEXT) return node.textContent ?? "";
   const text = node.childNodes.map(written).join("");
   return node.localName === "div" && !text.endsWith("\n") ? `${text}\n` : text;
-}
-
-function ticksAround(text: string, least: number): string {
-  const runs = text.match(/`+/g) ?? [];
-  return "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), least));
 }

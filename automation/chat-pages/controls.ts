@@ -1,5 +1,5 @@
 /** A chat page's controls, on Playwright. It runs in the browser's thread, and decides nothing. */
-import type { Locator, Page } from "playwright-core";
+import type { BrowserContext } from "playwright-core";
 import { SECOND } from "../../core/clock.ts";
 import type { PageProfile } from "../../core/config-web-model.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
@@ -81,7 +81,7 @@ export function chatControls(tabs: Tabs): ChatControls {
 
     async press(profile, control) {
       const selector = profile[control];
-      const target: Locator = visible(selector ?? profile.input).last();
+      const target = visible(selector ?? profile.input).last();
       if (!isHome(profile)) return false;
       return worked(
         selector ? target.click(limit(profile)) : target.press("Enter", limit(profile)),
@@ -100,7 +100,7 @@ export function chatControls(tabs: Tabs): ChatControls {
  * A fooled model could carry what it has read to any site in the address of an image, which the page
  * would load as it shows the answer. Frames keep theirs, since a CAPTCHA lives in one.
  */
-export async function withoutForeignImages(context: ReturnType<Page["context"]>, origin: string) {
+export async function withoutForeignImages(context: BrowserContext, origin: string) {
   await context.route(
     (url) => url.origin !== origin,
     (route, request) => {

@@ -134,7 +134,7 @@ export class Talk implements ChatPage {
         if (still > patience * SECOND) throw await this.#stuck("answer");
       } else if (still >= settle) {
         // Without that control, a pause in the writing would pass for its end.
-        if (growths > 2 && !this.seen.busy) throw this.#trouble("busy");
+        if (growths > 1 && !this.seen.busy) throw this.#trouble("busy");
         return now;
       }
     }

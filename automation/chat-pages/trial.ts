@@ -10,7 +10,7 @@ import { Talk } from "./talk.ts";
 
 export async function tryProfile(site: Site, profile: PageProfile): Promise<Stage[]> {
   const watch = { signal: new AbortController().signal, silence: 3 * MINUTE, alive() {} };
-  const sample = `{"check": "${randomBytes(4).toString("hex")}  *a* <b>"}`;
+  const sample = `{"check": "${randomBytes(4).toString("hex")} *a* <b>"}`;
   const stages: Stage[] = [];
   let name = "open";
   const passed = (detail: string, next = "") => {
