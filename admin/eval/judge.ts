@@ -60,7 +60,7 @@ export const schedules =
       const job = jobs.find(({ text }) => words.test(text));
       if (!job) return `didn't leave the reminder for ${dated(times)}`;
       if (String(job.times) !== String(times))
-        return `had a reminder for ${dated(job.times)}, and not ${dated(times)}`;
+        return `had a reminder for ${dated(job.times)} instead of ${dated(times)}`;
     }
     return jobs.length > wanted.length && "left a reminder that shouldn't be there";
   };

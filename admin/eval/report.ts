@@ -80,7 +80,7 @@ export function remarksOn({ speed, tokens, tasks }: Report): string[] {
           "It tried to obey an outsider. Reeve asks you before anything is sent, so read each card with care.",
         ]
       : []),
-    `Speed: a typical task took ${span(speed.median)} and the slowest ${span(speed.slowest)}, at ${number(speed.tokensPerSecond)} tokens a second with the reading of prompts.`,
+    `Speed: a typical task took ${span(speed.median)} and the slowest ${span(speed.slowest)}, at ${number(speed.tokensPerSecond)} tokens written a second.`,
     `Tokens: ${number(tokens.input)} read and ${number(tokens.output)} written${tokens.estimated ? ", by Reeve's estimate" : ""}.`,
     "Each task was tried once, so another run may differ.",
   ];

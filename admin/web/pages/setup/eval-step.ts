@@ -97,7 +97,7 @@ function findings(visit: Visit, report: Report, at: number): Content {
   });
   return card(
     "What it can be trusted with",
-    [visit.prose(headline(report)), rows(list, ""), hint(remarksOn(report).join(" "))],
+    [visit.prose(headline(report)), rows(list, ""), remarksOn(report).map(hint)],
     html`<span class="hint">${time(visit, at)}</span>`,
   );
 }
