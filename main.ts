@@ -3,9 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CHANNEL_NAMES, checkChannel, loadAdapter, loadAdapters } from "./adapters/adapters.ts";
+import { clientMarkup } from "./adapters/api/markup.ts";
 import { createTerminal } from "./adapters/terminal/adapter.ts";
 import { createWeb } from "./adapters/web/adapter.ts";
 import { unlinkedHtml } from "./adapters/web/markup.ts";
+import { createApi } from "./admin/api/api.ts";
 import { settleRestore } from "./admin/backup/aftermath.ts";
 import { backupChores } from "./admin/backup/nightly.ts";
 import type { Reeve } from "./admin/cli/reeve.ts";
@@ -15,6 +17,7 @@ import { mountsFor } from "./admin/web/mounts.ts";
 import { WebServer } from "./admin/web/server.ts";
 import { createBrowser } from "./automation/browser/browser.ts";
 import { createCalendar } from "./automation/calendar/calendar.ts";
+import { createChatPages } from "./automation/chat-pages/chat-pages.ts";
 import { createDesktop } from "./automation/desktop/desktop.ts";
 import { documentOpener } from "./automation/documents/documents.ts";
 import { createFence } from "./automation/files/fence.ts";
@@ -36,7 +39,9 @@ import { createBrain } from "./brain/brain.ts";
 import { Budget } from "./brain/budget/budget.ts";
 import { createEmbedder } from "./brain/models/embeddings.ts";
 import { Meter } from "./brain/models/meter.ts";
+import type { Models } from "./brain/models/model.ts";
 import { createModels } from "./brain/models/models.ts";
+import { leavePageThreads } from "./brain/models/web/tables.ts";
 import { Halt } from "./brain/run/halt.ts";
 import { Audit } from "./core/audit.ts";
 import { TERMINAL, WEB } from "./core/channel.ts";
@@ -72,6 +77,8 @@ export interface Options {
   readonly mode: "store" | "terminal" | "all";
   readonly clock?: Clock;
   readonly moreTools?: readonly Tool[];
+  /** Another Reeve's, in place of the config's. */
+  readonly models?: Models;
   /** Is given Reeve's own chores, and returns those to run. */
   readonly chores?: (own: Chore[]) => Chore[];
 }
@@ -92,7 +99,7 @@ export async function openReeve(options: Options): Promise<Reeve> {
 }
 
 async function assemble(
-  { env, mode, clock = systemClock, moreTools = [], chores = (own) => own }: Options,
+  { env, mode, clock = systemClock, moreTools = [], chores = (own) => own, models: lent }: Options,
   onClose: (closer: Closer) => void,
 ): Promise<Omit<Reeve, "close">> {
   const home = openHome(env);
@@ -132,8 +139,22 @@ async function assemble(
   const halt = new Halt({ store, clock, audit });
   const budget = new Budget({ store, clock, due, audit, halt, timezone, config });
   const meter = new Meter({ store, clock, log, halt, budget });
-  const surroundings = { env, resolve, mask, clock, log, meter };
-  const models = createModels({ configured: config().models, ...surroundings });
+  const chatPages = createChatPages({
+    home,
+    clock,
+    log,
+    env,
+    network,
+    settings: () => config().browser,
+  });
+  onClose(chatPages.stop);
+  const { pages } = chatPages;
+  const surroundings = { env, resolve, mask, clock, log, meter, web: { pages, store } };
+  const routing = () => config().routing;
+  const models = {
+    ...createModels({ configured: config().models, routing, ...surroundings }),
+    ...lent,
+  };
   const embedderFor = (entry = config().embeddings) => entry && createEmbedder(entry, surroundings);
   const brain = createBrain({
     home,
@@ -155,6 +176,7 @@ async function assemble(
     open,
     tools,
   });
+  brain.memory.forgetting.on("forgot", () => leavePageThreads(store));
   brain.install(createSearch(brain.services, { guard, env, config, resolve }));
   brain.install(createShell(brain.services, { userHome, env, guard, settings }));
   const browser = createBrowser(brain.services, {
@@ -203,9 +225,13 @@ async function assemble(
   const agents = createSystemAgents(brain, { ...accounts, scheduling, models, budget, ownAgents });
   brain.install(agents.feature);
   const chat = createWeb({ history: brain.webLog, folder: join(home.root, "uploads"), clock, log });
+  const api = createApi({ ...brain.forApi, settings: () => config().admin, markup: clientMarkup });
   const admin = createAdmin({
+    api,
     chat,
-    handedTo: browser.handedTo,
+    handedTo: (id) =>
+      browser.handedTo(id) ??
+      (brain.people.get(id)?.role === "owner" ? chatPages.handed() : undefined),
     brain,
     scheduling,
     agents,
@@ -214,6 +240,7 @@ async function assemble(
     mcp,
     ...{ settings, secrets, env, models, checkChannel },
     render: unlinkedHtml,
+    openThrowaway: (given) => openReeve({ ...given, mode: "store", chores: () => [] }),
   });
   brain.install(admin.feature);
   const keeping = { home, clock, env, resolve, migrations: MIGRATIONS };
@@ -229,7 +256,10 @@ async function assemble(
   brain.install(settleRestore(brain, scheduling));
   const running = mode !== "store";
   const operations = createOperations({
+    settings,
+    chatPages: pages,
     brain,
+    api,
     admin,
     mcp,
     models,
@@ -245,7 +275,7 @@ async function assemble(
   if (mode === "all") {
     brain.install({ health: () => ({ name: "HTTP", ...web.health() }) });
     onClose(() => web.close());
-    await web.listen([...mountsFor(scheduling), admin.mount]);
+    await web.listen([...mountsFor(scheduling), api.mount, admin.mount]);
   }
   if (mode !== "store") {
     const services = mode === "all" ? await loadAdapters(config().channels, around) : [];
@@ -262,7 +292,7 @@ async function assemble(
   // Every other part reads its settings at each use.
   settings.follow(["models"], () => models.use(config().models));
   settings.follow(["embeddings"], () => brain.memory.index.useEmbedder(embedderFor()));
-  settings.follow(["budget", "models", "coders", "embeddings", "timezone"], () =>
+  settings.follow(["budget", "models", "routing", "coders", "embeddings", "timezone"], () =>
     budget.reconsider(),
   );
   settings.follow(["timezone"], () => brain.people.followTimezone());
@@ -273,7 +303,7 @@ async function assemble(
     settings.follow([`channels.${name}`], async () => brain.switchChannel(name, await load()));
   }
 
-  return { home, log, operations };
+  return { home, log, operations, parts: { brain, jobs: scheduling.jobs } };
 }
 
 /** The last opened goes first, and one that fails does not keep the others open. */

@@ -23,7 +23,6 @@ import { horizonTables } from "./brain/inbox/horizon.ts";
 import { inboxTables } from "./brain/inbox/inbox.ts";
 import { webLogTables } from "./brain/inbox/web-log.ts";
 import { learningTables } from "./brain/learning/learning.ts";
-import { choiceTables } from "./brain/models/choices.ts";
 import { webModelTables } from "./brain/models/web/tables.ts";
 import { outboxTables } from "./brain/outbox/outbox.ts";
 import { personaTables } from "./brain/personas/personas.ts";
@@ -40,7 +39,6 @@ import { pairingTables } from "./brain/trust/pairing.ts";
 import { peopleTables } from "./brain/trust/people.ts";
 import { strangerTables } from "./brain/trust/strangers.ts";
 import { voiceTables } from "./brain/voice/tables.ts";
-import { watchdogTables } from "./brain/watchdog/tables.ts";
 import { auditTables } from "./core/audit.ts";
 import { connectorTables } from "./core/connectors.ts";
 import type { Migration } from "./core/database.ts";
@@ -116,13 +114,5 @@ export const MIGRATIONS: readonly Migration[] = [
     restoreTables,
   ],
   [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables, taskTables],
-  [
-    agentTables,
-    workflowTables,
-    projectTables,
-    choiceTables,
-    watchdogTables,
-    webModelTables,
-    tokenTables,
-  ],
+  [agentTables, workflowTables, projectTables, webModelTables, tokenTables],
 ];

@@ -57,6 +57,8 @@ import { Shortcuts } from "./inbox/shortcuts.ts";
 import { Turns } from "./inbox/turns.ts";
 import { WebLog } from "./inbox/web-log.ts";
 import { Learning } from "./learning/learning.ts";
+import { Choices } from "./models/choices.ts";
+import { choosing } from "./models/command.ts";
 import type { Meter } from "./models/meter.ts";
 import type { Models } from "./models/model.ts";
 import { Courier } from "./outbox/courier.ts";
@@ -101,6 +103,7 @@ import { Offers } from "./voice/offers.ts";
 import { Preferences } from "./voice/preferences.ts";
 import { Speaking } from "./voice/speaking.ts";
 import { VoiceNotes } from "./voice/voice-notes.ts";
+import { Watchdog } from "./watchdog/watchdog.ts";
 
 export interface BrainParts {
   readonly home: Home;
@@ -139,8 +142,10 @@ export function createBrain(given: BrainParts) {
   const conversations = new Conversations(store, clock, channels);
   const grants = new Grants(store, clock, audit);
   const pairing = new Pairing(store, clock, people, audit);
+  const choices = new Choices({ models: given.models, conversations });
   const records = {
     ...given,
+    choices,
     channels,
     people,
     inbox,
@@ -214,7 +219,9 @@ export function createBrain(given: BrainParts) {
   const personas = new Personas(store, services.catalogue);
   memory.archiveParts.push(personas.archivePart());
   const turns = new Turns({ ...work, personas, messageSteps: new MessageSteps(work) });
-  const calls = new Calls({ ...work, ownButtons, approvals: new Approvals(work) });
+  const background = new Background({ ...work, turns });
+  const watchdog = new Watchdog({ ...work, background, choices });
+  const calls = new Calls({ ...work, watchdog, ownButtons, approvals: new Approvals(work) });
   const summaries = new Summaries(work);
   memory.archiveParts.push(summaryArchive(summaries));
   const compaction = new Compaction({ ...work, summaries });
@@ -230,10 +237,10 @@ export function createBrain(given: BrainParts) {
     calls,
     recollections,
     compaction,
+    watchdog,
   });
   const queue = new RunQueue({ ...work, loop });
   followRevocations(work);
-  const background = new Background({ ...work, turns });
   const shortcuts = new Shortcuts({ ...work, turns });
 
   const features: Feature[] = [];
@@ -299,6 +306,7 @@ export function createBrain(given: BrainParts) {
   const commissions = new Commissions({ ...handing, delegation });
   install({ tools: [delegateTool({ ...handing, commissions })] });
   install(following({ ...handing, board, delegation }));
+  install(choosing(work));
   install(new Learning(work));
   install(new StorageAlarm(work));
   install({
@@ -312,6 +320,7 @@ export function createBrain(given: BrainParts) {
     /** What background work is built from. */
     forJobs: {
       budgetWaits,
+      choices,
       people,
       runs,
       steps,
@@ -335,6 +344,8 @@ export function createBrain(given: BrainParts) {
       turns,
     },
     halt: work.halt,
+    /** What the API is built from. */
+    forApi: { ...work, turns, shortcuts, background, recollections, commands },
     /** What the admin page is built from. */
     forAdmin: {
       ...{

@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { coders } from "./config-coders.ts";
 import { mcp } from "./config-mcp.ts";
-import { embeddings, models, routing } from "./config-models.ts";
+import { checkRoutes, embeddings, models, routing } from "./config-models.ts";
 import { search, weather } from "./config-search.ts";
 import { files, shell } from "./config-shell.ts";
 import {
@@ -19,7 +19,7 @@ import {
   wholeNumber,
 } from "./config-values.ts";
 import { voice } from "./config-voice.ts";
-import { watchdog } from "./config-watchdog.ts";
+import { checkRules, watchdog } from "./config-watchdog.ts";
 
 /** For each day, on all paid endpoints together. */
 const budget = section({
@@ -175,7 +175,9 @@ export const configSchema = section({
   backup: backup.prefault({}),
   /** No less than a month, which is what `/usage` shows. */
   retention: section({ days: wholeNumber(31, 36_500).default(90) }).prefault({}),
-});
+})
+  .superRefine(checkRoutes)
+  .superRefine(checkRules);
 
 export type Config = z.output<typeof configSchema>;
 export type ChannelName = keyof Config["channels"];

@@ -36,7 +36,7 @@ export function block(text: string): string {
   return `${ticks}\n${shown}\n${ticks}`;
 }
 
-function ticksAround(text: string, least: number): string {
+export function ticksAround(text: string, least: number): string {
   let length = least;
   for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
   return "`".repeat(length);

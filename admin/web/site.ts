@@ -156,7 +156,7 @@ export function createSite({ clock, log, signIns, pages, render, settings }: Sit
 }
 
 /** Any other name may be a hostile site's, pointed at this machine. A bare address can't be. */
-function isOwnHost(header: string, { host, publicUrl }: Config["admin"]): boolean {
+export function isOwnHost(header: string, { host, publicUrl }: Config["admin"]): boolean {
   const asked = URL.parse(`http://${header}`);
   if (!asked || /[@/?#\\]/.test(header)) return false;
   const name = asked.hostname.replace(/^\[|\]$/g, "");

@@ -16,10 +16,12 @@ const ERROR_LIMIT = 16_000;
 
 /** Sees each line of a body before the SDK does, and may throw to fail the stream. */
 type Inspect = (line: string) => void;
+/** Headers that a protocol asks for in every request. */
+type Fixed = Readonly<Record<string, string>>;
 
-export function fetchFor(access: Access, inspect?: Inspect): typeof fetch {
+export function fetchFor(access: Access, inspect?: Inspect, more: Fixed = {}): typeof fetch {
   return async (input, init) => {
-    const response = await send(new URL(String(input)), init, access);
+    const response = await send(new URL(String(input)), init, access, more);
     const status = response.statusCode ?? 500;
     response.setEncoding("utf8");
     if (status >= 300) {
@@ -31,13 +33,15 @@ export function fetchFor(access: Access, inspect?: Inspect): typeof fetch {
   };
 }
 
-async function send(url: URL, init: RequestInit | undefined, { key, signal, clock }: Access) {
+async function send(url: URL, init: RequestInit | undefined, access: Access, more: Fixed) {
+  const { key, signal, clock } = access;
   const open = url.protocol === "https:" ? (await import("node:https")).request : httpRequest;
   signal.throwIfAborted();
   const headers = {
     accept: "application/json",
     "content-type": "application/json",
     "user-agent": "reeve",
+    ...more,
     ...(key ? { authorization: `Bearer ${key}` } : {}),
   };
   return new Promise<IncomingMessage>((resolve, reject) => {

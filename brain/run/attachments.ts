@@ -4,7 +4,7 @@
  */
 import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Attachment, ChannelError, MAX_FILE_BYTES } from "../../core/channel.ts";
+import { API, type Attachment, ChannelError, MAX_FILE_BYTES } from "../../core/channel.ts";
 import { backoff, type Clock, pause, SECOND } from "../../core/clock.ts";
 import { explain, fingerprint, makeFolder, writeAtomically } from "../../core/disk.ts";
 import type { Reading } from "../../core/document.ts";
@@ -83,6 +83,7 @@ export class Attachments {
   }
 
   #limitOn(channel: string): number {
+    if (channel === API) return MAX_FILE_BYTES;
     return Math.min(
       this.parts.channels.get(channel)?.capabilities.files?.download ?? 0,
       MAX_FILE_BYTES,
@@ -94,6 +95,8 @@ export class Attachments {
     signal: AbortSignal,
   ): Promise<Buffer> {
     const { channels, clock } = this.parts;
+    // A request brings its files along.
+    if (channel === API) return Buffer.from(reference, "base64");
     for (let tries = 1; ; tries++) {
       try {
         const bytes = await channels.get(channel)?.download?.(reference, signal);

@@ -1,6 +1,7 @@
 /** Reminders, to-dos and jobs in plain words. The commands call these same tools, with no model. */
 import { z } from "zod";
 import type { Steps } from "../../brain/run/steps.ts";
+import { mayShow } from "../../core/channel.ts";
 import { isOutside } from "../../core/label.ts";
 import { unmarked } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
@@ -180,9 +181,11 @@ export function jobTools(parts: {
     effect: "read",
     needs: "jobs",
     activity: "Looking at your schedule",
-    async prepare({ job: name }, { context: { person } }) {
+    async prepare({ job: name }, { context: { person, address } }) {
       const look = (): Result => {
-        const those = name ? [views.find(person, name)] : jobs.of(person.id);
+        const those = name
+          ? [views.find(person, name)]
+          : jobs.of(person.id).filter(({ label }) => mayShow(address, label));
         const localOnly = those.some(({ label }) => label.localOnly);
         const [job] = those;
         if (!job) return { ok: true, output: "There are none." };

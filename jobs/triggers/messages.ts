@@ -7,6 +7,7 @@ import type { IncomingMessage } from "../../core/channel.ts";
 import { type Clock, DAY } from "../../core/clock.ts";
 import { code } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
+import { wordsOf } from "../../core/phrases.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Call } from "../../core/tool.ts";
 import { shorten, span } from "../../core/words.ts";
@@ -14,7 +15,7 @@ import type { Dispatch } from "../scheduler/dispatch.ts";
 import type { Cue, Job } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import type { Cause } from "../scheduler/occurrences.ts";
-import { holds, type Query, readQuery, wordsOf } from "./phrases.ts";
+import { holds, type Query, readQuery } from "./phrases.ts";
 import type { Repeats } from "./repeats.ts";
 import { MAX_CARRIED, type Trigger, type Wanted } from "./trigger.ts";
 

@@ -1,5 +1,6 @@
 /** The `notes` set. A page's name is outside content whenever the page is. */
 import { z } from "zod";
+import { mayShow } from "../../core/channel.ts";
 import { fingerprint } from "../../core/disk.ts";
 import { block, code } from "../../core/markdown.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -74,7 +75,7 @@ export function noteTools(parts: { wiki: Wiki; changes: Changes; versions: Versi
       target: "notes",
       card: "List the notes",
       async perform() {
-        const entries = listFor(context);
+        const entries = listFor(context).filter(({ label }) => mayShow(context.address, label));
         const lines = entries.map(
           (entry) => `${titleOf(entry)}: ${entry.problem ? "(can't be read)" : entry.summary}`,
         );

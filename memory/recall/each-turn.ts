@@ -1,4 +1,5 @@
 /** What a turn is reminded of without asking. Outside content comes only as a reference. */
+import { mayShow } from "../../core/channel.ts";
 import { CODE, isOutside, trusted } from "../../core/label.ts";
 import { payerOf } from "../../core/payer.ts";
 import type { Person, RunContext } from "../../core/person.ts";
@@ -74,7 +75,7 @@ export class TurnRecall {
     let spent = 0;
     const take = (piece: Piece | undefined, upTo = tokens): boolean => {
       const cost = piece ? tokensIn(piece.text) + (piece.source ? FENCE_TOKENS : 0) : 0;
-      if (!piece || spent + cost > upTo) return false;
+      if (!piece || spent + cost > upTo || !mayShow(context.address, piece.label)) return false;
       spent += cost;
       return pieces.push(piece) > 0;
     };

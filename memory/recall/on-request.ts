@@ -1,4 +1,5 @@
 /** What the `recall` tool finds: memories, notes and all past conversations, each with its citation. */
+import { mayShow } from "../../core/channel.ts";
 import { payerOf } from "../../core/payer.ts";
 import type { RunContext } from "../../core/person.ts";
 import { type Call, type Failure, failure, type Success } from "../../core/tool.ts";
@@ -63,7 +64,7 @@ export async function recallOnRequest(
         worthwhile(citing.passage(context.person, hit, topics, PASSAGE_TOKENS), hit.match),
       ),
     ...(number ? [] : parts.shelves.flatMap((shelf) => shelf(context, topics))),
-  ];
+  ].filter((piece) => mayShow(context.address, piece.label));
   if (pieces.length === 0) return { ok: true, output: NOTHING };
   return resultOf([...new Set(pieces.map((piece) => piece.text))].join("\n"), pieces, SOURCE);
 }

@@ -43,14 +43,15 @@ export function browserPage({ handedTo }: { handedTo: PageHandedTo }): Page {
     hidden: ({ id }) => !handedTo(id),
     greets: ({ id }) => handedTo(id) !== undefined,
     view({ person }) {
-      const task = handedTo(person.id)?.task;
+      const { task, ending = "When you have finished, press Done in the chat." } =
+        handedTo(person.id) ?? {};
       if (!task) {
         const when = "When Reeve meets a sign-in or a CAPTCHA, it asks you to come here.";
         return card(NOTHING, hint(when));
       }
       return card(
         task,
-        html`${hint("Click in the picture, and type. What you type goes to the site, and no model sees a password. When you have finished, press Done in the chat.")}
+        html`${hint(`Click in the picture, and type. What you type goes to the site, and no model sees a password. ${ending}`)}
 <p id="address" class="address"></p>
 <p id="trouble" class="notice bad" role="alert" hidden></p>
 <canvas id="screen" width="${WINDOW.width}" height="${WINDOW.height}" tabindex="0" role="img" aria-label="The page in Reeve's browser"></canvas>

@@ -1,4 +1,5 @@
 /** The pages, in the order of the menu. A new one is one line here. */
+import type { Evaluation } from "../../eval/evaluation.ts";
 import type { AdminParts } from "../admin.ts";
 import type { Page } from "../page.ts";
 import type { SignIns } from "../sign-ins.ts";
@@ -14,8 +15,11 @@ import { memoryPage } from "./memory.ts";
 import { peoplePage } from "./people.ts";
 import { settingsPage } from "./settings/page.ts";
 import { setupPage } from "./setup/page.ts";
+import { tokensPage } from "./tokens.ts";
 
-export function pagesFor(given: AdminParts & { signIns: SignIns; signal: AbortSignal }): Page[] {
+export function pagesFor(
+  given: AdminParts & { signIns: SignIns; evaluation: Evaluation; signal: AbortSignal },
+): Page[] {
   const parts = { ...given, ...given.brain.services, ...given.brain.forAdmin };
   return [
     homePage(parts),
@@ -28,6 +32,7 @@ export function pagesFor(given: AdminParts & { signIns: SignIns; signal: AbortSi
     accountsPage(parts),
     peoplePage(parts),
     mcpPage(parts),
+    tokensPage(parts),
     settingsPage(parts),
     setupPage(parts),
   ];

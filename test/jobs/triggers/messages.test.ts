@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { wordsOf } from "../../../core/phrases.ts";
 import { DOVECOT } from "../../../fixtures/mail.ts";
 import { BOT } from "../../../fixtures/remembering.ts";
 import { conversing } from "../../../fixtures/running-reeve.ts";
 import { withTriggers } from "../../../fixtures/triggers.ts";
 import { shownIn } from "../../../fixtures/world.ts";
-import { holds, readQuery, wordsOf } from "../../../jobs/triggers/phrases.ts";
+import { holds, readQuery } from "../../../jobs/triggers/phrases.ts";
 
 /** Ana has written in the group, and Ben, a member, has not. Zed is a stranger. */
 async function withGroup() {

@@ -33,7 +33,7 @@ export const VOICE_SECTIONS: Section[] = [
       {
         key: "model",
         label: "Transcription model",
-        example: "/opt/whisper/ggml-base.bin",
+        example: "/opt/whisper/model.bin",
         help: "For whisper.cpp a file's whole path, unless you give its server's address. For a service, a name.",
       },
       {
