@@ -132,11 +132,10 @@ export class Talk implements ChatPage {
         if (still > this.watch.silence) throw this.#trouble("stalled");
       } else if (!now || !isNew(now)) {
         if (still > patience * SECOND) throw await this.#stuck("answer");
-      } else if (still >= settle) {
+      } else if (growths > 1 && !this.seen.busy) {
         // Without that control, a pause in the writing would pass for its end.
-        if (growths > 1 && !this.seen.busy) throw this.#trouble("busy");
-        return now;
-      }
+        throw this.#trouble("busy");
+      } else if (still >= settle) return now;
     }
   }
 

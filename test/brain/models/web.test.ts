@@ -130,11 +130,13 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
       expect(readFileSync(screenshot).subarray(0, 2).toString("hex")).toBe("ffd8");
       return `${name}: ${detail}`;
     };
-    answers({ drafts: ["One", "One, two"] });
-    expect(await failure({ busy: "#spinner", settle: 600 })).toMatch(/^answer: .*never showed/);
+    answers({ drafts: Array.from({ length: 400 }, (_, words) => `Word ${words}`) });
+    expect(await failure({ busy: "#spinner", settle: 60_000 })).toMatch(/^answer: .*never showed/);
     expect(await failure({ input: "#editor", patience: 1 })).toMatch(/^open: .*no `input`/);
     page.maxLength = 20;
     expect(await failure()).toMatch(/^input: .*only the start/);
+    page.challenge = true;
+    expect(await failure({ patience: 1 })).toMatch(/^open: .*shows a CAPTCHA/);
     await page.close();
     expect((await tried())[0].detail).toContain("can't be reached");
     expect(reeve.logged()).not.toContain(PASSWORD);
