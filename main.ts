@@ -47,7 +47,7 @@ import { Audit } from "./core/audit.ts";
 import { TERMINAL, WEB } from "./core/channel.ts";
 import { type Clock, systemClock } from "./core/clock.ts";
 import { Connectors } from "./core/connectors.ts";
-import { openStore } from "./core/database.ts";
+import { openStore, storeInMemory } from "./core/database.ts";
 import { Due } from "./core/due.ts";
 import { openHome, refuseHalfRestored } from "./core/home.ts";
 import { LocalServer } from "./core/local-socket.ts";
@@ -75,6 +75,8 @@ export interface Options {
   readonly env: NodeJS.ProcessEnv;
   /** `store` starts nothing and takes no lock. `terminal` opens no other channel. */
   readonly mode: "store" | "terminal" | "all";
+  /** Its database is in memory, and gone when it closes. */
+  readonly throwaway?: boolean;
   readonly clock?: Clock;
   readonly moreTools?: readonly Tool[];
   /** Another Reeve's, in place of the config's. */
@@ -99,7 +101,7 @@ export async function openReeve(options: Options): Promise<Reeve> {
 }
 
 async function assemble(
-  { env, mode, clock = systemClock, moreTools = [], chores = (own) => own, models: lent }: Options,
+  { env, mode, clock = systemClock, moreTools = [], chores = (own) => own, ...given }: Options,
   onClose: (closer: Closer) => void,
 ): Promise<Omit<Reeve, "close">> {
   const home = openHome(env);
@@ -119,7 +121,7 @@ async function assemble(
 
   const lock = mode === "store" ? undefined : lockHome(home);
   onClose(() => lock?.release());
-  const store = openStore(home, MIGRATIONS, clock);
+  const store = given.throwaway ? storeInMemory(MIGRATIONS) : openStore(home, MIGRATIONS, clock);
   onClose(() => store.close());
   const audit = new Audit(store, clock);
   const due = new Due(store, clock, log);
@@ -153,7 +155,7 @@ async function assemble(
   const routing = () => config().routing;
   const models = {
     ...createModels({ configured: config().models, routing, ...surroundings }),
-    ...lent,
+    ...given.models,
   };
   const embedderFor = (entry = config().embeddings) => entry && createEmbedder(entry, surroundings);
   const brain = createBrain({
@@ -240,7 +242,7 @@ async function assemble(
     mcp,
     ...{ settings, secrets, env, models, checkChannel },
     render: unlinkedHtml,
-    openThrowaway: (given) => openReeve({ ...given, mode: "store", chores: () => [] }),
+    openThrowaway: (its) => openReeve({ ...its, mode: "store", throwaway: true, chores: () => [] }),
   });
   brain.install(admin.feature);
   const keeping = { home, clock, env, resolve, migrations: MIGRATIONS };

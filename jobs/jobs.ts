@@ -45,11 +45,11 @@ export function createScheduling(brain: Brain, serverUrl: () => string) {
     commands: jobCommands(control),
     shortcuts: [reminderShortcut],
     buttons: [snoozing],
-    explain({ person, argument }) {
+    explain({ person, address, argument }) {
       if (meansAgent(argument, jobs.of(person.id))) return undefined;
       const word = argument.toLowerCase();
       if (jobs.withAgents(person.id).some(({ agent }) => agent === word)) return undefined;
-      const job = views.find(person, argument);
+      const job = views.find({ person, address }, argument);
       return { markdown: views.story(job, person), run: views.lastRunOf(job) };
     },
     start: () => scheduler.reconcile(),

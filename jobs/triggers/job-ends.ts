@@ -19,7 +19,7 @@ export class JobEnds implements Trigger {
   }
 
   read({ target, job: own }: Wanted, { context }: Call): Cue {
-    const leader = this.parts.views.find(context.person, target);
+    const leader = this.parts.views.find(context, target);
     if (leader.id === own) throw new Problem("A job can't follow itself. Give it a schedule.");
     if (leader.state === "ended") throw new Problem("That one is over, so nothing can follow it.");
     return { kind: this.kind, target: String(leader.id), words: `after ${nameOf(leader)}` };

@@ -82,7 +82,7 @@ export class Webhooks implements Trigger {
       deeds: ["sent", "saved"],
       activity: "Making a token",
       prepare: async ({ job: name }, { context }) => {
-        const job = this.parts.views.find(context.person, name);
+        const job = this.parts.views.find(context, name);
         if (job.trigger?.kind !== this.kind) throw new Problem("That one has no webhook.");
         return {
           target: taskOf(job),
