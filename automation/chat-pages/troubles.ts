@@ -3,7 +3,8 @@ import { PageTrouble } from "../../core/chat-page.ts";
 import type { PageProfile } from "../../core/config-web-model.ts";
 import { code } from "../../core/markdown.ts";
 
-const BY_HAND = "Send /admin and follow its link: the Browser page lets you do it.";
+const BY_HAND =
+  "Do it on the admin page: send /admin and follow its link, or run `reeve web-model sign-in`.";
 const changed = (what: string) =>
   [
     "changed",

@@ -29,6 +29,7 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
     const reeve = await startReeve({
       config: ({ model }) => ({
         browser: { program: CHROMIUM, sandbox: false },
+        routing: { cheap: "local" },
         models: [
           { name: "parlour", provider: "web", profile },
           { name: "local", model: STAND_IN_MODEL, url: model.url },
@@ -41,8 +42,7 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
     const sent = () => threads().at(-1).at(-1).said;
     const answers = (...all) => {
       page.answer = (said) => {
-        // Learning from a quiet conversation is a call that stands alone.
-        const next = said.includes("Messages:") ? "[]" : all.shift();
+        const next = all.shift();
         return typeof next === "function" ? next(said) : next;
       };
     };
@@ -108,8 +108,8 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
 
     // Folded outside content stays behind in the old thread, as does what is forgotten.
     await reeve.idle();
-    reeve.clock.advance(QUIET);
-    await reeve.reconnected();
+    // Moving the clock would close the browser too, and its start is most of this test's time.
+    reeve.write(`UPDATE runs SET active_at = active_at - ${QUIET} WHERE active_at > 0`);
     answers("Hello again.", "Still here.");
     await ana.ask("Back", "Hello again.");
     expect(threads()).toHaveLength(2);
@@ -137,8 +137,12 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
     expect(await failure()).toMatch(/^input: .*only the start/);
     page.challenge = true;
     expect(await failure({ patience: 1 })).toMatch(/^open: .*shows a CAPTCHA/);
+    const again = await signIn(reeve);
+    expect((await again.get("/browser/screen")).status).toBe(200);
     await page.close();
-    expect((await tried())[0].detail).toContain("can't be reached");
+    await expect(reeve.operations().webModelSignIn({ name: "parlour" })).rejects.toThrow(
+      "can't be reached",
+    );
     expect(reeve.logged()).not.toContain(PASSWORD);
   });
 });
