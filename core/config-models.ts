@@ -57,7 +57,7 @@ const model = section({
   timeout: wholeNumber(1, 86_400).optional(),
   /** By default they are native where the server takes them, and otherwise in the prompt. */
   tools: z.enum(["prompt", "none"], "write prompt or none, or leave it out").optional(),
-  /** `model` stands for another, so the server may answer under any name. */
+  /** Whichever model the server answers with will do. */
   alias: flag.optional(),
 })
   .refine(namesItsModel, MODEL_NEEDED)

@@ -21,11 +21,20 @@ interface Block {
 }
 
 const THINK_END = /<\/think(?:ing)?>/;
-const TAGS = ["<think>", "<thinking>", "</think>", "</thinking>", "<tool_call>", "<function="];
+const RESULT = "<tool_response";
+const TAGS = [
+  "<think>",
+  "<thinking>",
+  "</think>",
+  "</thinking>",
+  "<tool_call>",
+  "<function=",
+  RESULT,
+];
 const OPENER =
-  /`{3,}|`[^`\n]+`|<\/?think(?:ing)?>|<tool_call>|<function=|(?:\[\s*)?\{(?=\s*(?:["']|$))/g;
+  /`{3,}|`[^`\n]+`|<\/?think(?:ing)?>|<tool_call>|<tool_response|<function=|(?:\[\s*)?\{(?=\s*(?:["']|$))/g;
 const CALL_FENCE = /^(?:json|xml|tool_calls?|tool_code)?\s*/i;
-const UNDECIDED_END = /(?:<[\w/]{0,10}|\[\s{0,20}|`[^`\n]{0,80}|(?<!`)``)$/;
+const UNDECIDED_END = /(?:<[\w/]{0,12}|\[\s{0,20}|`[^`\n]{0,80}|(?<!`)``)$/;
 
 export function splitAnswer(raw: string, reading: Reading): Split {
   const split: Split = { text: "", thinking: "", calls: [], unopened: false };
@@ -39,6 +48,8 @@ export function splitAnswer(raw: string, reading: Reading): Split {
       at = openers.lastIndex;
       continue;
     }
+    // A model that runs on after its call invents the result, and all that follows from it.
+    if (match[0] === RESULT && split.calls.length > 0) return tidy(split);
     const rest = raw.slice(match.index);
     const block = blockAt(rest, match[0], reading);
     if (!block) return tidy(split);
@@ -66,7 +77,7 @@ function tidy(split: Split): Split {
 /** Undefined if only more text can tell what the block is. */
 function blockAt(text: string, opener: string, reading: Reading): Block | undefined {
   if (opener.startsWith("```")) return fence(text, opener, reading);
-  if (opener.startsWith("`")) return { end: opener.length };
+  if (opener.startsWith("`") || opener === RESULT) return { end: opener.length };
   if (opener.startsWith("<think")) {
     const { body, end } = enclosed(text, opener.length, THINK_END);
     return { end, thinking: body };

@@ -4,10 +4,9 @@ import { isFenced } from "../prompt/fence.ts";
 import { splitAnswer } from "./answer-text.ts";
 import { readArguments } from "./arguments.ts";
 import { Fault } from "./fault.ts";
-import { endsInLoop, REPETITION } from "./looping.ts";
+import { endsInLoop, isStuck } from "./looping.ts";
 import type { ModelAnswer, Prompt, ToolCall } from "./model.ts";
-import { refuseSubstitute } from "./model-names.ts";
-import { isGarbledCall } from "./prompted-tools.ts";
+import { beginsACall, callMeant } from "./prompted-tools.ts";
 import type { Piece, RawCall } from "./provider.ts";
 
 interface Listener {
@@ -16,8 +15,8 @@ interface Listener {
   readonly onText: ((text: string) => void) | undefined;
   /** The model's last answer began with thinking that no tag opened, so this one may too. */
   readonly startsThinking: boolean;
-  /** The model that has to answer, if the server says which does. */
-  readonly expected?: string | undefined;
+  /** The prompt told it to call tools in JSON. */
+  readonly prompted?: boolean;
   readonly isLast?: boolean;
   alive(): void;
 }
@@ -33,7 +32,7 @@ const PREVIEW_GROWTH = 1.005;
 const LOOP_CHECK_EVERY = 250;
 
 export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): Promise<Gathered> {
-  const { prompt, isTool, onText, startsThinking, expected, isLast } = listener;
+  const { prompt, isTool, onText, startsThinking, prompted, isLast = false } = listener;
   const texts = prompt.messages.map(({ text }) => text);
   const isQuoted = (text: string) => isFenced(text, texts);
   const reading = { isTool, isQuoted, tools: prompt.tools };
@@ -44,17 +43,17 @@ export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): 
   let usage: Piece["usage"];
   let previewed = 0;
   let checked = 0;
-  const stopLoop = (length: number) => {
-    checked = raw.length + thought.length;
-    if (endsInLoop(raw, length) || endsInLoop(thought, length)) throw new Fault("looping");
-  };
 
   for await (const piece of pieces) {
     listener.alive();
-    if (expected && piece.model) refuseSubstitute(expected, piece.model);
     // Only a stream that goes on is stopped: an answer that ends by itself was not stuck.
-    if ((piece.text || piece.thinking) && raw.length + thought.length >= checked + LOOP_CHECK_EVERY)
-      stopLoop(isLast ? REPETITION.lastModel : REPETITION.usual);
+    if (
+      (piece.text || piece.thinking) &&
+      raw.length + thought.length >= checked + LOOP_CHECK_EVERY
+    ) {
+      checked = raw.length + thought.length;
+      if (isStuck(raw, isLast) || isStuck(thought, isLast)) throw new Fault("looping");
+    }
     raw += piece.text ?? "";
     thought += piece.thinking ?? "";
     made.push(...(piece.calls ?? []));
@@ -63,24 +62,27 @@ export async function gather(pieces: AsyncIterable<Piece>, listener: Listener): 
     if (!onText || raw.length <= previewed * PREVIEW_GROWTH) continue;
     previewed = raw.length;
     const { text, unopened } = splitAnswer(raw, { ...reading, state: "streaming" });
-    if (unopened || !startsThinking) onText(text);
+    if ((unopened || !startsThinking) && !(prompted && beginsACall(text))) onText(text);
   }
 
-  if (cutOff) stopLoop(REPETITION.usual);
-  const split = splitAnswer(raw, { ...reading, state: cutOff ? "cut-off" : "whole" });
+  if (cutOff && (endsInLoop(raw) || endsInLoop(thought))) throw new Fault("looping");
+  const ended = { ...reading, state: cutOff ? "cut-off" : "whole" } as const;
+  const split = splitAnswer(raw, ended);
+  const hasCalls = made.length + split.calls.length > 0;
+  const meant = prompted && !hasCalls ? callMeant(split.text, ended) : undefined;
+  if (typeof meant === "object") made.push(meant);
   // A call that was both made and printed is one call.
   const printed = split.calls.filter(({ name }) => !made.some((call) => call.name === name));
   const stillThinking = cutOff && startsThinking && !split.unopened;
   const thinking = [thought, split.thinking].filter(Boolean).join("\n");
   return {
-    text: stillThinking ? "" : split.text,
+    text: stillThinking || meant ? "" : split.text,
     calls: stillThinking ? [] : finishCalls([...made, ...printed], prompt, cutOff),
     cutOff,
     ...(thinking ? { thinking } : {}),
     ...(usage ? { usage } : {}),
     startedThinking: split.unopened || stillThinking,
-    garbled:
-      isGarbledCall(split.text) && !isQuoted(split.text.replace(/```\w*|<\/?tool_call>/g, "")),
+    garbled: meant === "garbled",
   };
 }
 

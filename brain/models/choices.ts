@@ -24,12 +24,6 @@ export class Choices {
     return this.parts.conversations.settings(conversation).model;
   }
 
-  /** On an owner's word. Undefined goes back to the usual. Throws a `Problem` for an unknown name. */
-  switchTo(conversation: number, name: string | undefined): string {
-    if (name === undefined) return this.set(conversation, undefined);
-    return this.set(conversation, { name: known(name, this.parts.models.options), approved: true });
-  }
-
   /** Returns Markdown that says what now holds. */
   set(conversation: number, choice: ModelChoice | undefined): string {
     const { models, conversations } = this.parts;
@@ -74,10 +68,12 @@ export class Choices {
 
 /** What a run asks for. A switch of its conversation holds at once, unless its model was fixed. */
 export function wantOf(
-  { task, tools, model }: RunContext,
+  { task, tools, model, person, audience }: RunContext,
   switched: ModelChoice | undefined,
 ): Pick<ModelRequest, "need" | "choice"> {
-  if (!task) return { choice: switched };
+  // In private, the consent was this person's own, and it ends if they cease to be an owner.
+  const stands = person.role === "owner" || audience === "group";
+  if (!task) return { choice: stands ? switched : switched && { name: switched.name } };
   const need = tools?.every(isAlwaysAllowed) ? "chat" : "tools";
   return { need, choice: model?.only ? model : (switched ?? model) };
 }

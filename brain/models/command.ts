@@ -24,7 +24,10 @@ export function choosing(parts: {
   const conversationOf = (run: number) => runs.get(run)?.conversation ?? 0;
 
   function list(asker: Asker): string {
-    const inUse = choices.offeredTo(asker, asker.model?.name ?? "chat")[0]?.name;
+    const chosen = asker.model?.name ?? "chat";
+    // A choice may name a model that is gone, or a hosted one that is no longer allowed.
+    const standing = choices.cautionFor(asker, chosen) ? [] : choices.offeredTo(asker, chosen);
+    const inUse = (standing[0] ?? choices.offeredTo(asker, "chat")[0])?.name;
     const lines = choices.offeredTo(asker).map(({ name, hosted, state }) => {
       const needs = NEEDS.filter((need) => choices.offeredTo(asker, need)[0]?.name === name);
       const facts = [hosted ? "hosted" : "local", state === "down" && "down"];

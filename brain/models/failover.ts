@@ -6,7 +6,7 @@
  */
 import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { code } from "../../core/markdown.ts";
-import type { Attempt, ConfiguredModel } from "./configured-model.ts";
+import type { ConfiguredModel } from "./configured-model.ts";
 import { HALTED, inBrief, NOT_LOCAL, UNCONSENTED } from "./fault.ts";
 import { sizeOf } from "./measure.ts";
 import type { Meter } from "./meter.ts";
@@ -23,8 +23,8 @@ import { type Fleet, type Route, routeFor } from "./routes.ts";
 
 const FIND_LIMIT = 8 * SECOND;
 const REFITS = 3;
-/** Enough to go from native tools to the prompt, and from there to none. */
-const TOOL_RETRIES = 4;
+/** Unreadable calls in one request, after which the model answers it without tools. */
+const SLIPS = 2;
 const SHRINK = 0.7;
 /** Faults that may pass by themselves. */
 const PASSING: readonly ModelFault[] = ["offline", "timeout", "rate-limit", "server"];
@@ -73,7 +73,11 @@ export async function callInOrder<Fitted extends Prompt>(
     budget.reviewBy(isOneDown ? parts.clock.now() + SECOND_LOOK : budget.ledger.midnight());
     return deferred;
   }
-  const failure = failures.find(({ fault }) => PASSING.includes(fault)) ?? failures[0];
+  // The run waits for whichever may be back first.
+  const [soonest] = failures
+    .filter(({ fault }) => PASSING.includes(fault))
+    .toSorted((one, other) => (one.retryAfter ?? 0) - (other.retryAfter ?? 0));
+  const failure = soonest ?? failures[0];
   const wouldHelp = all.includes(UNCONSENTED) && !holdsLocalText;
   if (!failure) return wouldHelp ? UNCONSENTED : NOT_LOCAL;
   return wouldHelp ? { ...failure, message: `${failure.message} ${UNCONSENTED.message}` } : failure;
@@ -131,13 +135,15 @@ async function* attempts<Fitted extends Prompt>(
       preferred.slice(0, preferred.indexOf(model)).some(({ place }) => place !== "hosted"));
   const lastResorts: (() => Promise<[ConfiguredModel, ModelResult<Fitted>]>)[] = [];
   for (const [index, model] of order.entries()) {
-    const found = isBarred(model) ? UNCONSENTED : await model.find(request.signal, FIND_LIMIT);
+    const refusal = isBarred(model) ? UNCONSENTED : model.rest.refusal;
+    const found = refusal ?? (await model.find(request.signal, FIND_LIMIT));
     // Only finding it shows that a local server relays this model to a hosted one.
     if ("ok" in found || isBarred(model)) {
       yield [model, "ok" in found ? found : UNCONSENTED];
       continue;
     }
-    const attempt = { ...request, isLast: order.slice(index + 1).every(isBarred) };
+    const isLast = order.slice(index + 1).every((later) => isBarred(later) || later.rest.cause);
+    const attempt = { ...request, isLast };
     const call = (vision: boolean) => callOne(meter, model, found, vision, attempt);
     const seeing = model.profile(found).vision && (await call(true));
     if (seeing && (seeing.ok || seeing.fault !== "images")) yield [model, seeing];
@@ -152,26 +158,30 @@ async function callOne<Fitted extends Prompt>(
   model: ConfiguredModel,
   served: ServedModel,
   vision: boolean,
-  attempt: Attempt<Fitted>,
+  attempt: ModelRequest<Fitted> & { readonly isLast: boolean },
 ): Promise<ModelResult<Fitted>> {
   let room = Number.POSITIVE_INFINITY;
   let refused: { readonly size: number; readonly failure: ModelFailure } | undefined;
-  for (let refits = 0, retries = 0; ; ) {
-    const offered = model.profile(served);
+  for (let refits = 0, slips = 0; ; ) {
+    const way = slips < SLIPS ? model.toolUse.way(served) : "none";
+    const offered = model.profile(served, way);
     const profile = { ...offered, vision, room: Math.min(room, offered.room) };
     const prompt = attempt.fit(profile);
     if (prompt.localOnly && (served.relayed || model.place !== "machine")) return NOT_LOCAL;
     const result =
       refused && sizeOf(prompt) >= refused.size
         ? refused.failure
-        : await meter.answer(model, served, prompt, attempt);
+        : await meter.answer(model, served, prompt, { ...attempt, way, slipped: slips > 0 });
     if (result.ok) return result;
-    if (result.fault === "tools" && retries++ < TOOL_RETRIES) continue;
+    if (result.fault === "tools" && way !== "none") {
+      if (way === "prompt" && ++slips === SLIPS) model.toolUse.failed();
+      continue;
+    }
     if (result.fault !== "overflow" || refits++ === REFITS) return result;
     refused = { size: sizeOf(prompt), failure: result };
     // The prompt may have been far smaller than the room, if the window was overstated.
     const less = Math.floor(Math.min(profile.room, refused.size) * SHRINK);
-    const named = model.profile(served).room;
+    const named = model.profile(served, way).room;
     room = named < profile.room ? named : less;
   }
 }

@@ -9,7 +9,8 @@ import { tokensIn } from "../../core/tokens.ts";
 import type { Budget, Order, Shortfall } from "../budget/budget.ts";
 import type { Tokens } from "../budget/ledger.ts";
 import type { Halt } from "../run/halt.ts";
-import type { Attempt, ConfiguredModel } from "./configured-model.ts";
+import { type Attempt, askForAnswer, askForVectors } from "./asking.ts";
+import type { ConfiguredModel } from "./configured-model.ts";
 import { answerRoom } from "./defaults.ts";
 import { CANCELLED, failureOfBudget, UNBOOKED } from "./fault.ts";
 import { sizeOf } from "./measure.ts";
@@ -41,7 +42,7 @@ export class Meter {
     const most = { input: Math.ceil(sizeOf(prompt)), output: answerRoom(served.window) };
     const call = (signal: AbortSignal) =>
       this.#book({ payer, tariff, most }, signal, (tally) =>
-        model.answer(served, prompt, { ...request, signal }, tally),
+        askForAnswer(model, served, prompt, { ...request, signal }, tally),
       );
     if (!payer.background) return this.traffic.ahead(host, () => call(request.signal));
     // What has been paid for is not thrown away.
@@ -58,7 +59,7 @@ export class Meter {
     const most = { input: Math.max(1, tokensIn(texts.join(""))), output: 0 };
     const call = (signal: AbortSignal) =>
       this.#book({ payer, tariff: model.tariff, most }, signal, (tally) =>
-        model.embed(served, texts, signal, tally),
+        askForVectors(model, served, texts, signal, tally),
       );
     if (isQuery) return call(signal);
     return this.traffic.behind({ server: model.host, yields: false }, signal, call);

@@ -3,33 +3,40 @@ import { type Clock, HOUR } from "../../core/clock.ts";
 import type { ModelConfig } from "../../core/config-schema.ts";
 import { tokensIn } from "../../core/tokens.ts";
 import { alternate } from "../prompt/messages.ts";
-import { argumentsToSend } from "./arguments.ts";
+import { argumentsToSend, isRecord, readJson } from "./arguments.ts";
 import type { Message, Prompt } from "./model.ts";
-import type { ServedModel } from "./provider.ts";
+import type { Reading } from "./printed-calls.ts";
+import type { RawCall, ServedModel } from "./provider.ts";
 
 const PROTOCOL = `To call a tool, answer with only this JSON, and then stop:
 {"tool": "its name", "arguments": {"key": "value"}}
 Its result comes back in <tool_response> tags. Never write one yourself. If you need no tool, answer in plain words.
 The tools:`;
+const CORRECTION =
+  'Your last answer could not be read. Write one valid {"tool": …, "arguments": {…}}, or plain words.';
 /** The tags around each result take a little more than a message of its own does. */
 const TAG_SHARE = 0.03;
-const GARBLED_IN_A_ROW = 3;
+const FAILURES_IN_A_ROW = 3;
 /** A server may be restarted with tools, and one hard request may have been the model's undoing. */
 const SPELL = HOUR;
 const BEGINS_A_CALL = /^\s*(?:```\w*\s*)?(?:<tool_call>|\{\s*["']?tool["']?\s*:)/;
+const WRAPPING = /^\s*(?:```\w*\s*)?(?:<tool_call>)?|(?:<\/tool_call>)?(?:\s{0,9}```)?$/g;
+const TOOL_NAME = /^[\w-]{1,64}$/;
+
+export type Way = "native" | "prompt" | "none";
 
 /** How a model is given tools. Each way that fails leads to the next. */
 export class ToolUse {
   #refusedUntil = 0;
   #unableUntil = 0;
-  #garbled = 0;
+  #failures = 0;
 
   constructor(
     private readonly configured: ModelConfig["tools"],
     private readonly clock: Clock,
   ) {}
 
-  way({ tools }: ServedModel): "native" | "prompt" | "none" {
+  way({ tools }: ServedModel): Way {
     const now = this.clock.now();
     if (now < this.#unableUntil) return "none";
     return this.configured ?? (tools && now >= this.#refusedUntil ? "native" : "prompt");
@@ -39,31 +46,51 @@ export class ToolUse {
     this.#refusedUntil = this.clock.now() + SPELL;
   }
 
-  /** After each answer that tried to call a tool through the prompt. */
-  tried(wasReadable: boolean): void {
-    this.#garbled = wasReadable ? 0 : this.#garbled + 1;
-    if (this.#garbled < GARBLED_IN_A_ROW) return;
-    this.#garbled = 0;
+  managed(): void {
+    this.#failures = 0;
+  }
+
+  /** Once for each request in which it wrote no call that could be read, even when corrected. */
+  failed(): void {
+    if (++this.#failures < FAILURES_IN_A_ROW) return;
+    this.#failures = 0;
     this.#unableUntil = this.clock.now() + SPELL;
   }
 }
 
 /** The tools' own descriptions are counted by whoever fits the prompt. */
 export function roomBesideProtocol(room: number): number {
-  return Math.floor(room * (1 - TAG_SHARE)) - tokensIn(PROTOCOL);
+  return Math.floor(room * (1 - TAG_SHARE)) - tokensIn(PROTOCOL + CORRECTION);
 }
 
-/** Whether text in which no call could be read was meant as one. */
-export function isGarbledCall(text: string): boolean {
+export function beginsACall(text: string): boolean {
   return BEGINS_A_CALL.test(text);
 }
 
+/**
+ * Reads an answer that begins like a call, though none was found in it. A call of a tool that doesn't
+ * exist is still a call, whose result says so. Undefined for JSON that only has a key named "tool".
+ */
+export function callMeant(
+  text: string,
+  { isTool, isQuoted, state }: Reading,
+): RawCall | "garbled" | undefined {
+  const json = text.replace(WRAPPING, "");
+  if (!beginsACall(text) || isQuoted?.(json)) return undefined;
+  const value = readJson(json, state === "cut-off");
+  const { tool: name, arguments: given, ...beside } = isRecord(value) ? value : {};
+  const isCall = typeof name === "string" && (given !== undefined || isTool(name));
+  if (isCall && TOOL_NAME.test(name)) return { name, arguments: given ?? beside };
+  return given === undefined && readJson(json, true) !== undefined ? undefined : "garbled";
+}
+
 /** The same prompt in system, user and assistant text alone. */
-export function inPlainText({ messages, tools, localOnly }: Prompt): Prompt {
+export function inPlainText({ messages, tools, localOnly }: Prompt, correcting: boolean): Prompt {
   const text = [PROTOCOL, ...tools.map((tool) => JSON.stringify(tool))].join("\n");
   const protocol: Message[] = tools.length > 0 ? [{ role: "system", text }] : [];
   const rules = messages.filter(({ role }) => role === "system");
   const talk = messages.filter(({ role }) => role !== "system").map(plain);
+  if (correcting) talk.push({ role: "user", text: CORRECTION });
   return { messages: alternate([...rules, ...protocol, ...talk]), tools: [], localOnly };
 }
 

@@ -21,6 +21,13 @@ export class Rest {
     return this.clock.now() < this.#until ? this.#last : undefined;
   }
 
+  /** Why it may not even be asked: its server named a delay, of which this much is left. */
+  get refusal(): ModelFailure | undefined {
+    const { cause } = this;
+    if (cause?.retryAfter === undefined) return undefined;
+    return { ...cause, retryAfter: this.#until - this.clock.now() };
+  }
+
   /** Unless it has answered since. */
   get lastFailure(): ModelFailure | undefined {
     return this.#last;
@@ -28,13 +35,15 @@ export class Rest {
 
   after(failure: ModelFailure): void {
     if (HARMLESS.includes(failure.fault)) return;
+    const { retryAfter } = failure;
+    if (retryAfter === undefined && this.refusal) return;
     const isExcused = !this.#last && DOUBTFUL.includes(failure.fault);
     // Calls that fail side by side, or while it rests, are one spell.
     const isNew = !this.cause;
     this.#last = failure;
-    if (isExcused || !isNew) return;
+    if (retryAfter === undefined && (isExcused || !isNew)) return;
     const usual = Math.min(FIRST * 2 ** this.#spells++, LONGEST);
-    this.#until = this.clock.now() + Math.min(failure.retryAfter ?? usual, HOUR);
+    this.#until = this.clock.now() + Math.min(retryAfter ?? usual, HOUR);
   }
 
   end(): void {

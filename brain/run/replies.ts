@@ -15,7 +15,7 @@ import type { Transcripts } from "./transcripts.ts";
 
 const LAST_WORD = 300;
 const BROKE_OFF = "I stopped at the last step below, and took none after it.";
-const SWITCHED = "The usual model couldn't answer, so I switched to another.";
+const SWITCHED = "One model couldn't answer, so I switched to another.";
 const SUMMARISED =
   "_This conversation has grown long, so I now work from a summary of its earlier part. Nothing was deleted._";
 

@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { Fault } from "../../brain/models/fault.ts";
 import { PROVIDERS } from "../../brain/models/providers.ts";
 import { MINUTE, SECOND } from "../../core/clock.ts";
-import { startReeve } from "../../fixtures/running-reeve.ts";
+import { BOT } from "../../fixtures/household.ts";
+import { conversing, startReeve } from "../../fixtures/running-reeve.ts";
 import { scratchFolder } from "../../fixtures/scratch.ts";
 import { atThePage } from "../../fixtures/setting-up.ts";
 import { bell, call, held, inTurn, shownIn } from "../../fixtures/world.ts";
@@ -96,6 +97,31 @@ test("a conversation is switched by command or in words, and keeps its context",
   expect((await save({ cheap: "spare, tiny" })).words).toContain('no model is called "tiny"');
   await save({ allowHosted: "true" });
   await bob.ask("/model deep", "goes on with cloud, which is hosted");
+
+  // A choice ends with the consent that it stood on.
+  reeve.model.answer("Hello.");
+  await save({ allowHosted: "" });
+  asked();
+  await bob.ask("Hi", "cloud is hosted, which the owner hasn't allowed, so I switched to main");
+  await bob.ask("/model", "main (in use here)");
+  const cat = await reeve.pair("Cat", "owner");
+  await cat.ask("/model cloud", "which is hosted");
+  await reeve.operations().setRole({ name: "Cat", role: "member" });
+  await cat.ask("Hi", "Hello.");
+  expect(asked()).toEqual(["one", "one"]);
+
+  // A group hears of a switch once, and nothing of the models or their trouble.
+  const there = conversing(ana.in(reeve.telegram.group({ title: "Family" })));
+  there.say(`${BOT} hello`);
+  await ana.press(await ana.sees("Family"), "Enable");
+  await there.sees("I'm on in this group");
+  await reeve.idle();
+  await there.ask(`${BOT} one`, "Hello.");
+  reeve.model.answer(({ raw }) => (raw.model === "one" ? { status: 401 } : "Here."));
+  expect((await there.ask(`${BOT} two`, "Here.")).text).toBe(
+    "Here.\n\nOne model couldn't answer, so I switched to another.",
+  );
+  expect((await there.ask(`${BOT} three`, "Here.")).text).toBe("Here.");
 });
 
 test("a task or a workflow's step gets the model that it names, or none", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { endsInLoop } from "../../../brain/models/looping.ts";
-import { refuseSubstitute } from "../../../brain/models/model-names.ts";
+import { isStuck } from "../../../brain/models/looping.ts";
 import { PROVIDERS } from "../../../brain/models/providers.ts";
+import { isSubstitute } from "../../../brain/models/substitutes.ts";
 import { fence } from "../../../brain/prompt/fence.ts";
 import { HOUR, SECOND } from "../../../core/clock.ts";
 import { configSchema } from "../../../core/config-schema.ts";
@@ -71,22 +71,35 @@ describe("routing", () => {
 
   it("catches a server that answers as another model, unless the name is an alias", async () => {
     const server = await serve((request, response) => {
-      if (request.method !== "POST") return void response.writeHead(404).end();
+      if (request.url === "/v1/models")
+        return void response
+          .writeHead(200, { "content-type": "application/json" })
+          .end('{"data":[{"id":"loaded-1b"}]}');
+      if (request.url !== "/v1/chat/completions") return void response.writeHead(404).end();
       const choices = [{ delta: { content: "Hi." }, finish_reason: "stop" }];
       response.writeHead(200, { "content-type": "text/event-stream" });
-      response.end(`data: ${JSON.stringify({ model: "loaded", choices })}\n\n`);
+      response.end(`data: ${JSON.stringify({ model: "loaded-1b", choices })}\n\n`);
     });
     onTestFinished(server.close);
-    const ask = (alias) => modelsFor([entryFor("openai", server, { alias })]).ask();
-    expect((await ask(false)).message).toContain("answered as `loaded`");
+    const ask = (alias) =>
+      modelsFor([entryFor("openai", server, { model: "wanted-8b", alias })]).ask();
+    expect((await ask(false)).message).toContain("answered with `loaded-1b`");
     expect(await ask(true)).toMatchObject({ text: "Hi." });
   });
 
-  it("knows a model under the names that servers give it", () => {
-    const same = ["big-4-2031-08-06", "maker/Big-4:free", "big-4:latest", "/models/big_4.gguf"];
-    for (const name of same) expect(() => refuseSubstitute("big-4", name)).not.toThrow();
-    for (const name of ["big-4-mini", "big-4:8b", "big-5"])
-      expect(() => refuseSubstitute("big-4", name)).toThrow();
+  it.each([
+    [false, "a snapshot", "big-4", "big-4-2031-08-06", ["big-4-2031-08-06", "tiny-2"]],
+    [false, "a gateway's upstream", "big-4", "maker/other-5", ["fast", "slow"]],
+    [false, "a file", "big3.5:9b", "/models/Big3.5-9B-Instruct-Q4_K_M.gguf", []],
+    [false, "a mixture", "maker/big3-30b", "Big3-30B-A3B.gguf", []],
+    [false, "a nameless file", "big3-9b", "ggml-model-q4_0.gguf", []],
+    [false, "the only model", "famous-3.5-turbo", "Big3-9B.gguf", []],
+    [false, "a placeholder's model", "local-model", "big3-9b", ["big3-9b", "tiny-2"]],
+    [true, "another size", "big3-32b", "Big3-9B.gguf", []],
+    [true, "another family", "big3-9b", "Other-9B.gguf", []],
+    [true, "whatever is loaded", "big-4", "other-3-it:2", ["other-3-it", "tiny-2"]],
+  ])("says %s of a substitute, when %s answers", (expected, _, asked, answering, listed) => {
+    expect(isSubstitute(asked, answering, listed.length > 0 ? listed : [answering])).toBe(expected);
   });
 });
 
@@ -118,10 +131,47 @@ describe("failover", () => {
     expect([answer.model, server.refusals]).toEqual(["second", []]);
   });
 
-  it("takes neither a long answer nor a table for a loop", () => {
-    const rows = Array.from({ length: 300 }, (_, row) => `| ${row} | none | none | none |\n`);
-    expect(endsInLoop(rows.join(""), 2000)).toBe(false);
-    expect(endsInLoop(`Well. ${rows.slice(0, 9).join("").repeat(12)}`, 2000)).toBe(true);
+  const numbered = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join("");
+  it.each([
+    [false, "a table", numbered(300, (row) => `| ${row} | none | none | none |\n`)],
+    [false, "an empty table", `${"|   ".repeat(31)}|\n`.repeat(40)],
+    [false, "a matrix", "  [0, 0, 0, 0, 0, 0, 0, 0],\n".repeat(200)],
+    [false, "silence in base64", `UklGRiQA${"A".repeat(6000)}`],
+    [
+      false,
+      "a song",
+      numbered(30, (verse) => `Verse ${verse}\n${"Row the boat ashore\n".repeat(8)}`),
+    ],
+    [true, "one sentence", "I will now look that up. ".repeat(90)],
+    [true, "one long paragraph", numbered(50, (step) => `Then comes step ${step}. `).repeat(9)],
+    [true, "one sign without end", "!".repeat(32_000)],
+  ])("says %s of a loop in %s", (expected, _, text) => {
+    expect(isStuck(text, false)).toBe(expected);
+  });
+
+  it("lets a repetition pass when the only other model is down", async () => {
+    const { ask, server } = await chain(["first", "second"]);
+    const lines = Array(100).fill("I will not talk in class.\n");
+    server.answer(({ raw }) => (raw.model === "first" ? { stream: lines } : { status: 500 }));
+    expect(await ask()).toMatchObject({ fault: "server" });
+    expect(await ask()).toMatchObject({ text: lines.join("").trim() });
+  });
+
+  it("asks no server before the delay that it named, nor waits that long for another", async () => {
+    const { ask, server, tried, clock } = await chain(["first", "second"]);
+    server.answer({ status: 500 });
+    await ask();
+    server.answer(({ raw }) =>
+      raw.model === "first" ? { status: 429, retryAfter: 300 } : { status: 500 },
+    );
+    expect(await ask()).not.toHaveProperty("retryAfter");
+    clock.advance(200 * SECOND);
+    tried();
+    const only = () => ask({ choice: { name: "first", only: true } });
+    expect(await only()).toMatchObject({ fault: "rate-limit", retryAfter: 100 * SECOND });
+    server.answer("Fine.");
+    clock.advance(100 * SECOND);
+    expect([tried(), (await only()).text]).toEqual([[], "Fine."]);
   });
 
   it("rests a sick model for longer each time, and still tries it when it is the last", async () => {
@@ -137,7 +187,7 @@ describe("failover", () => {
     fail("second", { status: 429, retryAfter: 300 });
     expect(await triedIn(0)).toBe("second first");
     fail("first", { status: 500 });
-    expect([await triedIn(299), await triedIn(1)]).toEqual(["first second", "second"]);
+    expect([await triedIn(299), await triedIn(1)]).toEqual(["first", "second"]);
   });
 
   it("goes from a local model to a hosted one only with consent, and never with local-only text", async () => {
@@ -183,15 +233,40 @@ describe("tools through the prompt", () => {
     expect(await ask({ tools, messages: [user(page)] })).toMatchObject({ text: CALL, calls: [] });
   });
 
-  it("are withdrawn for an hour from a model that keeps garbling its calls", async () => {
+  it.each([
+    ['{"tool": "get_time"}', "", [{ name: "get_time", arguments: {} }]],
+    ['```json\n{"tool": "get_time", "zone": "UTC"}\n```', "", [{ arguments: { zone: "UTC" } }]],
+    ['{"tool": "clock", "arguments": {}}', "", [{ name: "clock" }]],
+    [`${CALL}\n<tool_response name="get_time">Noon</tool_response>\nIt is noon. ${CALL}`, "", [{}]],
+    ['{"tool": "hammer", "price": 3}', '{"tool": "hammer", "price": 3}', []],
+  ])("are read at the first try from %j", async (answer, text, calls) => {
+    const { ask, server, previews } = await chain(["plain"]);
+    server.answer({ stream: [...answer] });
+    expect(await ask({ tools })).toMatchObject({ text, calls });
+    expect([server.requests.length, previews.join("")]).toEqual([1, text]);
+  });
+
+  it("are asked for again with a correction after a slip", async () => {
+    const { ask, server } = await chain(["plain"]);
+    server.answer(({ messages }) =>
+      messages.at(-1).content.includes("could not be read") ? CALL : '{"tool": time?',
+    );
+    expect((await ask({ tools })).calls).toHaveLength(1);
+  });
+
+  it("are withdrawn for one request from a model that garbles it, and for an hour after three", async () => {
     const { ask, server, profiles, clock } = await chain(["plain"]);
     server.answer(({ messages }) =>
       messages[0].role === "system" ? '{"tool": time?' : "I can't.",
     );
-    expect(await ask({ tools })).toMatchObject({ text: "I can't." });
+    const offers = async () => {
+      expect(await ask({ tools })).toMatchObject({ text: "I can't." });
+      return profiles.splice(0).map((profile) => profile.tools);
+    };
+    for (let request = 0; request < 3; request++)
+      expect(await offers()).toEqual([true, true, false]);
+    expect(await offers()).toEqual([false]);
     clock.advance(HOUR);
-    server.answer(CALL);
-    await ask({ tools });
-    expect(profiles.map((profile) => profile.tools)).toEqual([true, true, true, false, true]);
+    expect(await offers()).toEqual([true, true, false]);
   });
 });

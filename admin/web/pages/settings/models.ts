@@ -79,8 +79,8 @@ const FIELDS: Field[] = [
   },
   {
     key: "alias",
-    label: "May answer under another name",
-    kind: oneOf(["", "No"], ["true", "Yes: its name is an alias"]),
+    label: "If the server answers with another model",
+    kind: oneOf(["", "Count it as a failure"], ["true", "Take the answer"]),
     advanced: true,
   },
   ...PAYING,
