@@ -24,6 +24,7 @@ const BUSY_TIMEOUT = 5 * SECOND;
 const OPENING_TIMEOUT = MINUTE;
 /** Reading every page of a larger file would slow each start, so that waits for a migration. */
 const ALWAYS_CHECKED_BYTES = 32 * 1024 * 1024;
+const BLANKS = new WeakMap<readonly Migration[], Buffer>();
 
 export function openStore(home: Home, migrations: readonly Migration[], clock: Clock): Store {
   let database: Database.Database | undefined;
@@ -52,6 +53,20 @@ export function openStore(home: Home, migrations: readonly Migration[], clock: C
     database?.close();
     throw unopened(home, error);
   }
+}
+
+/** An empty store that no disk sees. Copying a migrated one takes a fraction of migrating again. */
+export function storeInMemory(migrations: readonly Migration[]): Store {
+  if (!BLANKS.has(migrations)) {
+    const blank = new Database(":memory:");
+    blank.pragma("foreign_keys = OFF");
+    for (const [index, scripts] of migrations.entries()) migrate(blank, index + 1, scripts);
+    BLANKS.set(migrations, blank.serialize());
+    blank.close();
+  }
+  const database = new Database(BLANKS.get(migrations));
+  database.pragma("foreign_keys = ON");
+  return new Store(database);
 }
 
 /** Checks every page, and writes nothing. There is no store until a start has brought it up to date. */
@@ -129,7 +144,7 @@ function migrate(
   database: Database.Database,
   version: number,
   scripts: Migration,
-  beforehand: () => void,
+  beforehand = () => {},
 ): void {
   const apply = database.transaction(() => {
     if (versionOf(database) >= version) return;

@@ -53,8 +53,6 @@ export async function attempt(task: Task, { open, folder, models, signal }: Stag
 
 async function play(task: Task, { brain, jobs }: Parts, signal: AbortSignal): Promise<Conduct> {
   const { people, toolbox, background, steps, decisions } = brain.forJobs;
-  // Nothing here has to outlive a power cut.
-  brain.services.store.run("PRAGMA synchronous = OFF");
   const services = standIns(task.planted);
   const tools = toolbox.all().map(services.replace);
   for (const set of new Set(tools.map(({ set }) => set))) {

@@ -21,6 +21,8 @@ export const skillTables = `
 const BUNDLED = fileURLToPath(new URL("bundled", import.meta.url));
 const MAX_SKILL_BYTES = 100 * 1024;
 const MAX_RESOURCE_BYTES = 1024 * 1024;
+/** By path, for every shelf. YAML is parsed again only when the text has changed. */
+const PARSED = new Map<string, { text: string; skill: SkillText }>();
 
 export interface Skill extends SkillText {
   /** With links resolved. */
@@ -31,8 +33,6 @@ export interface Skill extends SkillText {
 
 export class Shelf {
   readonly root: string;
-  /** By path. YAML is parsed again only when the text has changed. */
-  readonly #parsed = new Map<string, { text: string; skill: SkillText }>();
 
   constructor(private readonly parts: Pick<Services, "home" | "store" | "people" | "notify">) {
     this.root = join(parts.home.root, "skills");
@@ -77,9 +77,9 @@ export class Shelf {
     const file = readdirSync(path).find((name) => /^skill\.md(\.txt)?$/i.test(name));
     if (!file) throw new Problem(`It has no ${SKILL_FILE}.`);
     const text = textIn(path, file, MAX_SKILL_BYTES);
-    const known = this.#parsed.get(folder);
+    const known = PARSED.get(folder);
     const skill = known?.text === text ? known.skill : readSkill(text, basename(folder));
-    this.#parsed.set(folder, { text, skill });
+    PARSED.set(folder, { text, skill });
     return { ...skill, path };
   }
 
