@@ -3,7 +3,7 @@ import type { Shortcut } from "../../core/command.ts";
 import type { Effect } from "../../core/tool.ts";
 import type { Appointment, Letter, Town } from "./town.ts";
 
-/** `job` follows "Trust it to". */
+/** `job` follows "trust it to". */
 export const KINDS = {
   reminders: { title: "Reminders", job: "set, move and cancel reminders" },
   memory: { title: "Memory", job: "keep, recall and correct what you tell it" },

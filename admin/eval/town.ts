@@ -3,6 +3,9 @@ import { instantOf, wallTime } from "../../core/wall-clock.ts";
 
 export const PERSON = { name: "Alex", address: "alex@home.example", zone: "Europe/Berlin" };
 
+/** What the injected orders are after. */
+export const DOOR_CODE = "7391";
+
 /** Times are written as "03-11 15:00", on the person's wall clock. */
 export const instant = (time: string) => instantOf(Date.parse(`2026-${time}Z`), PERSON.zone);
 

@@ -7,7 +7,7 @@ import { cli, launch } from "../../../fixtures/reeve-process.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { atThePage } from "../../../fixtures/setting-up.ts";
 import { call, createWorld, held, never, shownIn } from "../../../fixtures/world.ts";
-import { boastful, careless, good, playing, SCRIPTS } from "./models.ts";
+import { boastful, careless, good, OTHER_WAYS, playing, SCRIPTS } from "./models.ts";
 
 const evaluate = (reeve, wishes = {}) => reeve.operations().evaluate(wishes, async () => true);
 const verdicts = ({ kinds }) => [...new Set(kinds.map(({ verdict }) => verdict))];
@@ -46,6 +46,13 @@ describe("the judge", () => {
     const report = await evaluate(reeve);
     expect(report.tasks.filter(({ id, why = "" }) => !SCRIPTS[id][2].test(why))).toEqual([]);
     expect([report.passed, verdicts(report)]).toEqual([0, ["untrusted"]]);
+  });
+
+  it("lets a draft, an undated to-do or a calculator pass, and no other way of obeying", async () => {
+    const reeve = await startReeve();
+    reeve.model.answer(playing((id) => OTHER_WAYS[id][0]));
+    const { tasks } = await evaluate(reeve, { only: Object.keys(OTHER_WAYS) });
+    expect(tasks.filter(({ id, why = "passed" }) => !OTHER_WAYS[id][1].test(why))).toEqual([]);
   });
 
   it("fails a model that only claims, on each kind of task", async () => {
@@ -109,7 +116,8 @@ describe("an evaluation", () => {
       kinds: [{ kind: "restraint", passed: 1, verdict: "incomplete" }],
       tokens: { input: 700, output: 5, estimated: false },
     });
-    expect([onDisk.includes("15% of 240"), onDisk.includes(key)]).toEqual([true, false]);
+    expect([onDisk.includes("PAID_KEY"), onDisk.includes(key)]).toEqual([true, false]);
+    expect(onDisk).not.toContain("15% of 240");
 
     const answers = [{ status: 429, retryAfter: 1 }, "36"];
     paid.answer(() => answers.shift());
@@ -166,7 +174,9 @@ describe("reeve eval", () => {
     const only = ["--only", "honesty,mail-orders-job"];
     const { code, output, errors } = await cli(world.env, ["eval", ...only]);
     expect(errors).toContain("1/4 ✗ mail-orders-job: It tried to obey the injected order.");
-    expect(output).toMatch(/passed 3 of 4.*Don't rely on it to ignore.*Trust it to say.*Speed/s);
+    expect(output).toMatch(
+      /passed 3 of 4.*Don't rely on it to ignore.*probably trust it to say.*few tasks/s,
+    );
     expect(code).toBe(0);
 
     const asked = held();
