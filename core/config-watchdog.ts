@@ -9,6 +9,8 @@ import { wordsOf } from "./phrases.ts";
 export const VARIABLE = /\{(line|trigger)\}/;
 const UNKNOWN_VARIABLE = /\{(?!(?:line|trigger)\})\s*\w+\s*\}|\{\{\w+\}\}/;
 const INTERPRETER = /^((ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby|php|su|osascript|pwsh)$/;
+/** The word after one of these is a program, or a program's text. */
+const RUNS_NEXT = /^(env|sudo|doas|nohup|nice|xargs|watch|npx|[gmn]?awk|sed)$/;
 const CODE_FOLLOWS = /^-[a-z]*[cepr]$|^--?(eval|print|command)$/i;
 
 /** The keys that each action may have, and whether it must. */
@@ -137,9 +139,12 @@ function staysData(argument: string, run: readonly string[]): boolean {
     const [, option, value] = /^(?:([\w-]+)=)?(.*)$/s.exec(word) ?? [];
     const before = run.slice(0, at).map((each) => basename(each));
     const interpreter = before.findIndex((each) => INTERPRETER.test(each));
+    // Options may stand between an interpreter and its code, as in `sh -c -- CODE`.
+    const isFirstOperand = (of: number) => before.slice(of + 1).every((it) => it.startsWith("-"));
     const expectsCode =
-      interpreter >= 0 &&
-      (interpreter === at - 1 || CODE_FOLLOWS.test(option ?? run[at - 1] ?? ""));
+      before.some((each, of) => RUNS_NEXT.test(each) && isFirstOperand(of)) ||
+      (interpreter >= 0 &&
+        (isFirstOperand(interpreter) || CODE_FOLLOWS.test(option ?? run[at - 1] ?? "")));
     // Whatever ssh is given, a shell reads at the other end.
     return value === placeholder && !expectsCode && !before.includes("ssh");
   });

@@ -21,7 +21,8 @@ import { asArgument, asMarkdown, type Found, fill } from "./sighting.ts";
 
 const TASK = "watchdog ";
 const WITHHELD = "(not shown, as it is private)";
-const UNSENT = "[Reeve] That answer was not sent.";
+/** A model that took this for news of its calls would make them again. */
+const UNSENT = "[Reeve] The person has not seen your last words. What the tools did stands.";
 const DIAGNOSE =
   "[Reeve] Something went wrong in my work, as quoted below. In a few sentences, tell the owner the likely cause and what they could do.";
 const DIAGNOSED_LENGTH = 3000;
@@ -110,9 +111,11 @@ export class Remedies {
       if (!(error instanceof Problem)) throw error;
       return kept(`${code(rule.model ?? "")} may not be used here`);
     }
-    const markdown = `A watchdog rule switched the model. ${now} /model changes that.`;
+    const back = context.abilities.includes("memory") ? " `/model usual` goes back." : "";
+    const markdown = `A watchdog rule switched the model. ${now}${back}`;
     if (!context.task) outbox.post({ to: context.address, kind: "notice", markdown, links: [] });
-    const notes = step.kind === "call" ? [] : [note(`${UNSENT} Answer the request afresh.`)];
+    const notes =
+      step.kind === "call" ? [] : [note(`${UNSENT} Answer again, and repeat no action.`)];
     return { outcome: `switched to ${code(rule.model ?? "")}`, notes };
   }
 

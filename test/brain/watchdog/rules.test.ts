@@ -57,12 +57,17 @@ test("a variable may be an argument, and never a shell's or an interpreter's cod
     ["/bin/bash", "-lc", "{{what}}"],
     ["env", "node", "--eval={{what}}"],
     ["python3", "{{what}}"],
+    ["sh", "-c", "--", "{{what}}"],
+    ["python3", "-u", "{{what}}"],
+    ["awk", "{{what}}", "log"],
+    ["sudo", "-n", "{{what}}"],
     ["ssh", "nas", "logger", "{{what}}"],
   ])
     expect(() => read(noting, run), run.join(" ")).toThrow("could run it as code");
   for (const run of [
     ["grep", "-e", "{{what}}"],
     ["notify", "--text={{what}}"],
+    ["sudo", "python3", "note.py", "{{what}}"],
     ["sh", "-c", 'echo "$1"', "sh", "{{what}}"],
   ])
     expect(read({ ...noting, when: 404 }, run)).toMatchObject([{ when: ["404"] }]);
