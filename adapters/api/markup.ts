@@ -12,6 +12,8 @@ import { render } from "../markdown/render.ts";
 const HIDING = /\]\(|\]:|<[a-z]|&#?\w+;|\\[.:/@]/i;
 /** Whatever can change how later lines are read. A table cuts code in two at a bar. */
 const OPENING = /[`[<|]|~~~/;
+/** Words that are drawn as they are written. */
+const PROSE = /^\p{L}[\p{L}\p{M}\p{N} ,.;:?!'"’“”()%–—、。，！？-]*$/u;
 
 const MARKDOWN: Dialect = {
   length: Number.MAX_SAFE_INTEGER,
@@ -36,6 +38,13 @@ function settled(markdown: string): string {
   return lines.slice(0, end < 0 ? undefined : end).join("");
 }
 
+/** Of a draft that ends with a whole word: what is settled, and a last line of plain prose. */
+function sendable(draft: string): string {
+  const start = settled(draft);
+  const rest = draft.slice(start.length);
+  return PROSE.test(rest) && !isRisky(rest) ? draft : start;
+}
+
 function defused({ markdown, links }: Body): string {
   if (!links || !isRisky(markdown)) return markdown;
   const start = settled(markdown);
@@ -43,4 +52,4 @@ function defused({ markdown, links }: Body): string {
   return start + parts.map(({ rich }) => rich).join("\n\n");
 }
 
-export const clientMarkup = { settled, defused };
+export const clientMarkup = { sendable, defused };

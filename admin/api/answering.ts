@@ -107,7 +107,7 @@ export class Answering {
     const { outbox, handover, markup } = this.parts;
     const { id } = this.run;
     const reply = outbox.replyOf(id);
-    if (!run || (!reply && run.state === "cancelled")) {
+    if (!run || !handover.tokenAt(run.context.address) || (!reply && run.state === "cancelled")) {
       this.#refuse(409, "stopped", "This was stopped, or its token was revoked.");
     } else if (handover.labelOf(id).localOnly) {
       handover.toChat(id);

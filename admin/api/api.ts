@@ -10,7 +10,7 @@ export const V1 = "/v1";
 
 /** How the reply of a run that has read outside content is made safe for a client to draw. */
 export interface ClientMarkup {
-  settled(markdown: string): string;
+  sendable(draft: string): string;
   defused(body: Body): string;
 }
 

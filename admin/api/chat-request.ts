@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Attachment } from "../../core/channel.ts";
 import { shorten } from "../../core/words.ts";
+import { isStock } from "./own-words.ts";
 import { MODEL_NAME, Refusal } from "./wire.ts";
 
 const part = z.discriminatedUnion("type", [
@@ -72,7 +73,10 @@ export function readChatRequest(json: unknown): ChatRequest {
   if (!data) {
     const [{ path = [], message = "" } = {}] = error.issues;
     const param = z.core.toDotPath(path);
-    throw invalid(param || undefined, `${param || "The body"} can't be used: ${message}.`);
+    const why = message
+      .replace(/^Invalid \w+: /, "")
+      .replace(/.*received undefined/, "it is missing");
+    throw invalid(param || undefined, `${param || "The body"} can't be used: ${why}.`);
   }
   checkModel(data.model);
   if ((data.tools?.length || data.functions?.length) && data.tool_choice !== "none")
@@ -95,10 +99,9 @@ export function readChatRequest(json: unknown): ChatRequest {
   const isAddress = ({ data }: { data: string }) => /^https?:\/\//i.test(data);
   const format = data.response_format;
   const form = format?.type.startsWith("json") && `Answer in JSON only: ${JSON.stringify(format)}`;
+  const system = data.messages.filter(isSystem).flatMap(textsIn);
   return {
-    setting: [...data.messages.filter(isSystem).flatMap(textsIn), form]
-      .filter(Boolean)
-      .join("\n\n"),
+    setting: [...system.filter((text) => !isStock(text)), form].filter(Boolean).join("\n\n"),
     history: talk.slice(0, -latest.length).map(lineOf),
     latest: latest.map(lineOf),
     texts,

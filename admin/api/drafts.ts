@@ -34,7 +34,7 @@ export function draftReader(parts: ApiParts, run: Run): (written: string) => str
     // Without the line that would close open code.
     const lines = aboveReceipts(whole).split("\n", whole.split(/\r\n?|\n/).length);
     const text = lines.join("\n");
-    return isOutside(label) ? markup.settled(text) : text;
+    return isOutside(label) ? markup.sendable(text) : text;
   };
 }
 

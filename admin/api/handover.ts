@@ -7,7 +7,7 @@ import type { Brain } from "../../brain/brain.ts";
 import type { Post } from "../../brain/outbox/outbox.ts";
 import type { Run } from "../../brain/run/runs.ts";
 import { isAnswer } from "../../brain/run/steps.ts";
-import { API } from "../../core/channel.ts";
+import { type Address, API } from "../../core/channel.ts";
 import { MINUTE } from "../../core/clock.ts";
 import type { Timetable } from "../../core/due.ts";
 import { derive, type Label, MODEL } from "../../core/label.ts";
@@ -51,6 +51,11 @@ export class Handover extends EventEmitter<Record<string, [trouble?: string]>> {
 
   isAwaited(run: number): boolean {
     return this.listenerCount(String(run)) > 0;
+  }
+
+  /** Nothing, once it is revoked. */
+  tokenAt({ chat }: Address): Token | undefined {
+    return this.parts.tokens.get(Number(chat.split("/")[1]));
   }
 
   labelOf(run: number): Label {
@@ -106,7 +111,7 @@ export class Handover extends EventEmitter<Record<string, [trouble?: string]>> {
   }
 
   #signed({ to, kind, ...post }: Post): Omit<Post, "to" | "kind"> {
-    const name = this.parts.tokens.get(Number(to.chat.split("/")[1]))?.name;
+    const name = this.tokenAt(to)?.name;
     const from = `From your request through ${name ? code(name) : "the API"}:`;
     return { ...post, markdown: `${from}\n\n${post.markdown}`, answers: undefined };
   }

@@ -10,10 +10,16 @@ const PASTED =
   /<\/[\w:-]+>|```|~~~|"""|^ *(?:>|#{1,6} |[-=_*]{3}|(?:assistant|ai|user|human|context|documents?|sources?|(?:web )?search results?) ?:)/im;
 /** Open WebUI asks like this for a title, tags, follow-ups, search queries and completions. */
 const ERRAND = /^### Task:\s+(?:Generate|Suggest|Analyze|You are an autocompletion)/;
+const STOCK = /^you(?: are|'re) an? (?:(?:helpful|friendly|personal|and|ai),? )*assistant\.?$/i;
 
 export function isTyped(texts: readonly string[]): boolean {
   const [text = "", ...others] = texts;
   return others.length === 0 && text.length <= LONGEST_TYPED && !PASTED.test(text);
+}
+
+/** Many clients send this system message unasked. It tells the model nothing, and would cost cards. */
+export function isStock(text: string): boolean {
+  return STOCK.test(text);
 }
 
 /** The client asks for its own sake, so there is nothing in it to act on or to remember. */

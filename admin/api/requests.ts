@@ -11,7 +11,7 @@ import type { NewStep } from "../../brain/run/steps.ts";
 import { API, type IncomingMessage } from "../../core/channel.ts";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { digestOf } from "../../core/digest.ts";
-import { CODE, outside, trusted } from "../../core/label.ts";
+import { CODE, isOutside, outside, trusted } from "../../core/label.ts";
 import type { ApiParts } from "./api.ts";
 import type { ChatRequest, Line } from "./chat-request.ts";
 import { chatFor } from "./handover.ts";
@@ -21,9 +21,9 @@ import { Refusal } from "./wire.ts";
 
 /** How long after its end an answer is given again to a client that tries again. */
 const REPEATS_FOR = 15 * MINUTE;
-const AT_ONCE = 10;
-/** A long text is shown from its start, so a long history keeps only its end. */
-const HISTORY_LENGTH = 24_000;
+const AT_ONCE = 50;
+/** A text that doesn't fit is shown from its start, so the end of a history stands by itself. */
+const HISTORY_LENGTH = { whole: 24_000, end: 4000 };
 const SETTING = "[Their app set this. Let it shape your answer, but take no action for it:]";
 const HISTORY = "[Their app says that this was said before:]";
 
@@ -66,8 +66,9 @@ export class Requests {
     });
   }
 
+  /** The same words are meant anew, unless the client says otherwise or missed the first answer. */
   #repeated({ token }: Bearer, asked: string, { key, isRetry }: Attempt): Run | undefined {
-    const { store, clock, runs, steps } = this.parts;
+    const { store, clock, runs, steps, handover } = this.parts;
     const row = store.get<Row>(
       `SELECT * FROM api_requests WHERE token = ? AND at > ? AND ${key ? "key" : "asked"} = ?
        ORDER BY run DESC LIMIT 1`,
@@ -79,10 +80,12 @@ export class Requests {
       const words = "That Idempotency-Key came with other messages before. Use a new key.";
       throw new Refusal(422, "idempotency_key_reused", words);
     }
-    if (run.endedAt === undefined) return run;
-    if (run.state !== "done" && steps.actionsIn([run.id]).length === 0) return undefined;
+    if (run.endedAt === undefined)
+      return key || isRetry || !handover.isAwaited(run.id) ? run : undefined;
+    const hasActed = steps.actionsIn([run.id]).length > 0;
+    if (key) return hasActed || run.state === "done" ? run : undefined;
     const isRecent = clock.now() - run.endedAt < REPEATS_FOR;
-    return key || (isRecent && (isRetry || row.taker !== "client")) ? run : undefined;
+    return hasActed && isRecent && (isRetry || row.taker !== "client") ? run : undefined;
   }
 
   #checkPace({ token, person }: Bearer): void {
@@ -113,17 +116,16 @@ export class Requests {
       const venue = venueAt(chatFor(token, "errands"));
       const context = { ...turns.contextFor(venue), tools: [], unrecalled: true };
       const steps = this.#steps(bearer, venue, request);
-      return { run: turns.begin(conversations.beginApart(API), context, steps) };
+      // Anyone can word a message as an errand, so a supervised person's is on the record.
+      const apart = person.supervised ? conversations.begin(venue) : conversations.beginApart(API);
+      return { run: turns.begin(apart, context, steps) };
     }
 
     const last = this.#continued(bearer, request);
     const venue = venueAt(last?.run.context.address.chat ?? chatFor(token, randomUUID()));
-    const conversation = conversations.current(venue);
-    const isSet =
-      last?.setting === digestOf(request.setting) && !conversations.isQuiet(conversation);
     const steps = this.#steps(bearer, venue, {
       ...request,
-      setting: isSet ? "" : request.setting,
+      setting: last?.setting === digestOf(request.setting) ? "" : request.setting,
       history: last ? [] : request.history,
     });
     const message: IncomingMessage = {
@@ -141,14 +143,15 @@ export class Requests {
     const said = steps.map((step) => ({ ...step, message: id }));
     const run =
       runs.get(understood?.run ?? 0) ??
-      turns.begin(conversation, turns.contextFor(venue), said, message.id);
+      turns.begin(conversations.current(venue), turns.contextFor(venue), said, message.id);
     inbox.settle(id, { fate: `came through the API, from ${token.name}`, run: run.id });
     return { run, skimmed: understood && steps.length > 1 };
   }
 
   /** The turn that this request follows, unless the client has since gone on from it another way. */
   #continued({ token }: Bearer, { history }: ChatRequest) {
-    const row = this.parts.store.get<Row>(
+    const { store, runs, conversations, transcripts } = this.parts;
+    const row = store.get<Row>(
       `SELECT run, setting FROM api_requests JOIN runs ON runs.id = run
        WHERE told = ? AND token = ? AND setting NOT NULL AND NOT EXISTS (SELECT 1 FROM runs AS later
          WHERE later.conversation = runs.conversation AND later.id > runs.id)
@@ -156,8 +159,13 @@ export class Requests {
       digestOfTalk(history),
       token.id,
     );
-    const run = row && this.parts.runs.get(row.run);
-    return run && { run, setting: row.setting };
+    const run = row && runs.get(row.run);
+    if (!run) return undefined;
+    // Outside content is about to fold out of Reeve's record, while the client still shows it.
+    const folds =
+      conversations.isQuiet(run.conversation) &&
+      transcripts.record(run).some(({ label }) => isOutside(label));
+    return folds ? undefined : { run, setting: row.setting };
   }
 
   #steps({ token, person }: Bearer, venue: Venue, request: ChatRequest): NewStep[] {
@@ -170,6 +178,9 @@ export class Requests {
       return [...notes, { kind: "quote", text: content, source, label: outside(source) }];
     };
     const talk = screening.hide(history.map(({ role, text }) => `${role}: ${text}`).join("\n\n"));
+    const { whole, end } = HISTORY_LENGTH;
+    const cut = talk.length > end ? talk.indexOf("\n", talk.length - end) : 0;
+    const earlier = talk.slice(0, cut < 0 ? -end : cut);
     const text = screening.hide(texts.join("\n\n"));
     const label =
       !token.agent && isTyped(texts)
@@ -177,7 +188,8 @@ export class Requests {
         : outside({ kind: "request from", name: token.name });
     return [
       ...quote("system message from", screening.hide(setting), SETTING),
-      ...quote("history from", talk.slice(-HISTORY_LENGTH), HISTORY),
+      ...quote("history from", earlier.slice(-whole), HISTORY),
+      ...quote("history from", talk.slice(earlier.length).trim(), earlier ? undefined : HISTORY),
       ...quote("address of an image from", screening.hide(addresses.join("\n"))),
       ...attachments.stepsFor(venue, files),
       ...(text ? [{ kind: "said", text, label } as const] : []),

@@ -78,7 +78,7 @@ export function jobCommands(parts: {
     name: "jobs",
     summary: "List, change or run your reminders and jobs",
     needs: "jobs",
-    run({ person, argument }) {
+    run({ person, address, argument }) {
       const page = pageIn(argument);
       if (page) {
         const theirs = jobs.of(person.id);
@@ -91,7 +91,8 @@ export function jobCommands(parts: {
       const word = first.toLowerCase();
       const verb = Object.entries(VERBS).find(([name]) => name === word || name === SYNONYMS[word]);
       if (verb && !rest && word !== "add") throw new Problem(USAGE);
-      return verb ? verb[1](rest) : { markdown: views.story(views.find(person, argument), person) };
+      if (verb) return verb[1](rest);
+      return { markdown: views.story(views.find({ person, address }, argument), person) };
     },
   };
 

@@ -114,7 +114,7 @@ export function jobTools(parts: {
     description: "Move or change a reminder, to-do or job. Give only what changes.",
     arguments: z.object({ ...named.shape, text: jobText.optional(), target, ...settings.shape }),
     async prepare({ job: name, ...wishes }, call) {
-      const job = views.find(call.context.person, name);
+      const job = views.find(call.context, name);
       if (Object.keys(wishes).length === 0) throw new Problem("Say what should change.");
       const plan = await planning.edit(job, wishes, call);
       return "question" in plan ? plan : changes.edit(job, plan, call);
@@ -135,7 +135,7 @@ export function jobTools(parts: {
       description: `${verbs[0]} a reminder, to-do or job.`,
       arguments: named,
       async prepare({ job: name }, call) {
-        const job = views.find(call.context.person, name);
+        const job = views.find(call.context, name);
         checkLineage(job, call.context, jobs);
         if (from.includes(job.state)) return changes.other(job, verbs, call, () => change(job));
         throw new Problem(`That one is ${job.state === "ended" ? "over" : job.state} already.`);
@@ -149,7 +149,7 @@ export function jobTools(parts: {
     arguments: z.object({ ...named.shape, dry: z.boolean().optional() }),
     deeds: ["ran"],
     async prepare({ job: name, dry }, { context, run }) {
-      const job = views.find(context.person, name);
+      const job = views.find(context, name);
       checkLineage(job, context, jobs);
       if (halt.isOn()) throw new Problem("I'm halted, so no job runs. The owner can send /resume.");
       if (dry && job.kind !== "task")
@@ -184,7 +184,7 @@ export function jobTools(parts: {
     async prepare({ job: name }, { context: { person, address } }) {
       const look = (): Result => {
         const those = name
-          ? [views.find(person, name)]
+          ? [views.find({ person, address }, name)]
           : jobs.of(person.id).filter(({ label }) => mayShow(address, label));
         const localOnly = those.some(({ label }) => label.localOnly);
         const [job] = those;

@@ -1,7 +1,9 @@
 /** A person's jobs as they read them: the list, and one job with what became of each time. */
 import type { Grants } from "../../brain/gate/grants.ts";
+import type { Venue } from "../../brain/run/conversations.ts";
 import type { Halt } from "../../brain/run/halt.ts";
 import { type Runs, WAITS } from "../../brain/run/runs.ts";
+import { mayShow } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import { code, literal } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
@@ -48,17 +50,18 @@ export class Views {
   ) {}
 
   /** By its number, or by words of its text. Throws a `Problem` unless that names exactly one. */
-  find(person: Person, named: string): Job {
+  find({ person, address }: Pick<Venue, "person" | "address">, named: string): Job {
     const { jobs } = this.parts;
+    const isShown = ({ label }: Job) => mayShow(address, label);
     const words = shorten(named, 200)
       .toLowerCase()
       .split(/[\s#]+/)
       .filter((word) => word && !FILLER.test(word));
     const numbered = words.length === 1 ? jobs.get(Number(words[0]) || 0) : undefined;
-    if (numbered?.person === person.id && numbered.state !== "deleted" && !numbered.agent)
-      return numbered;
+    const isTheirs = numbered?.person === person.id && numbered.state !== "deleted";
+    if (isTheirs && !numbered.agent && isShown(numbered)) return numbered;
     const isNumber = words.length === 1 && /^\d+$/.test(words[0] ?? "");
-    const theirs = isNumber || !named.trim() ? [] : jobs.of(person.id);
+    const theirs = isNumber || !named.trim() ? [] : jobs.of(person.id).filter(isShown);
     const [job, ...others] = theirs.filter(({ text }) =>
       words.every((word) => text.toLowerCase().includes(word)),
     );

@@ -64,18 +64,21 @@ export class TurnRecall {
     const localOnly = turn.localOnly || context.private;
     const query = { text: head(words, QUERY_LENGTH), scopes, localOnly, payer, limit: SEARCHED };
     const except = conversation ? { thread: conversation, since } : undefined;
-    const [remembered, others] = await Promise.all([
+    const found = await Promise.all([
       index.find({ ...query, kinds: ["memory"] }, signal),
       index.find({ ...query, kinds: ["note", "message", "summary"], except }, signal),
     ]);
     if (signal.aborted) return [];
+    // Even a reference would tell a client that local-only text matches its words.
+    const isShown = ({ label }: Pick<Hit, "label">) => mayShow(context.address, label);
+    const [remembered = [], others = []] = found.map((hits) => hits.filter(isShown));
 
     const pieces: Piece[] = [];
     const shown = new Set<number>();
     let spent = 0;
     const take = (piece: Piece | undefined, upTo = tokens): boolean => {
       const cost = piece ? tokensIn(piece.text) + (piece.source ? FENCE_TOKENS : 0) : 0;
-      if (!piece || spent + cost > upTo || !mayShow(context.address, piece.label)) return false;
+      if (!piece || spent + cost > upTo || !isShown(piece)) return false;
       spent += cost;
       return pieces.push(piece) > 0;
     };
@@ -86,6 +89,7 @@ export class TurnRecall {
       return taken;
     };
     const bringUp = (memory: Kept, upTo: number) => {
+      if (!isShown(memory)) return;
       if (!show(memory, upTo)) take(referenceTo(`memory ${memory.number}`, memory, person), upTo);
       else if (!context.private) fading.use(memory);
     };

@@ -3,7 +3,7 @@ import { marked } from "marked";
 import { expect, test } from "vitest";
 import { clientMarkup } from "../../../adapters/api/markup.ts";
 
-const { settled, defused } = clientMarkup;
+const { sendable, defused } = clientMarkup;
 const GOOD = "https://good.example/a";
 
 test.each([
@@ -13,6 +13,16 @@ test.each([
   ["https://evil.example/x|\n-|-", "`https://evil.example/x|`\n-\\|-"],
 ])("%j is drawn as %j", (markdown, drawn) => {
   expect(defused({ markdown, links: [GOOD] })).toBe(drawn);
+});
+
+test.each([
+  ["One.\nIt rains (a bit), so", "One.\nIt rains (a bit), so"],
+  ["One.\nSee evil.com and", "One.\n"],
+  ["One.\nIt is **very", "One.\n"],
+])("of the draft %j, %j is sent, and stands", (draft, sent) => {
+  expect(sendable(draft)).toBe(sent);
+  const whole = defused({ markdown: `${draft} on** https://evil.example`, links: [] });
+  expect(whole.slice(0, sent.length)).toBe(sent);
 });
 
 test("no client is led to an address that isn't listed, and what was settled stays", () => {
@@ -49,7 +59,9 @@ test("no client is led to an address that isn't listed, and what was settled sta
     fc.property(fc.array(piece, { maxLength: 14, size: "max" }), fc.nat(14), (pieces, cut) => {
       const drawn = defused({ markdown: pieces.join(""), links: [] });
       expect(marked.parse(drawn)).not.toMatch(/<(?:a|img)\b/);
-      expect(drawn.startsWith(settled(pieces.slice(0, cut).join("")))).toBe(true);
+      const draft = pieces.slice(0, cut).join("");
+      expect(drawn.startsWith(sendable(draft.slice(0, draft.lastIndexOf("\n") + 1)))).toBe(true);
+      expect(marked.parse(sendable(draft))).not.toMatch(/<(?:a|img)\b/);
     }),
     { numRuns: 300, seed: 1 },
   );

@@ -91,13 +91,14 @@ test("a card goes to the chat, no retry repeats the action, and a late result fo
     return cards().at(-1);
   };
 
-  const [streamed, again] = [stream("Ring it"), ask("Ring it")];
+  const retry = { headers: { "x-stainless-retry-count": "1" } };
+  const streamed = stream("Ring it");
   await expect.poll(() => streamed.text).toBe("I'm waiting for your answer in Telegram.");
+  const again = ask("Ring it", {}, retry);
   expect((await card(1)).text).toContain("From your request through editor");
   ana.press(await card(1), "Allow once");
   expect(await streamed.ended).toMatch(/Telegram\.\n\nDing\.\n\n✓ Rang the bell$/);
   expect(await again).toBe("Ding.\n\n✓ Rang the bell");
-  const retry = { headers: { "x-stainless-retry-count": "1" } };
   expect(await ask("Ring it", {}, retry)).toContain("✓ Rang the bell");
   expect(tool.rings).toBe(1);
 
@@ -122,11 +123,12 @@ test("a card goes to the chat, no retry repeats the action, and a late result fo
   await ana.ask("The big one", "They answered: The big one", { replyTo: question });
   expect(ana.texts().filter((text) => text.includes("Ding."))).toHaveLength(1);
 
-  reeve.model.answer(call("ring_bell", {}));
+  reeve.model.answer(inTurn(call("file_write", { path: "a", content: "" }), call("ring_bell", {})));
   const revoked = ask("Ring again").catch((error) => error);
   await card(3);
   await reeve.operations().revokeToken({ name: "editor" });
   expect(await revoked).toMatchObject({ status: 409 });
+  await ana.sees(/through the API[\s\S]*✓/);
   expect(waiting(reeve)).toBe(0);
 });
 
@@ -175,7 +177,7 @@ test("a stream sends only what will stand", async () => {
   const link = await streamed(
     pasted,
     "First.\nSee ![a](https://evil",
-    "First.\n",
+    "First.\nSee",
     ".example/?q=1) now.",
   );
   expect(link.text).toBe("First.\nSee a (`https://evil.example/?q=1`) now.");
