@@ -7,14 +7,14 @@ import { type Clock, HOUR, MINUTE } from "../../core/clock.ts";
 import type { Due, Timetable } from "../../core/due.ts";
 import type { Feature } from "../../core/feature.ts";
 import type { Log } from "../../core/log.ts";
-import { ABILITIES } from "../../core/person.ts";
+import { ABILITIES, type ModelChoice } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import type { StoredLine } from "../../memory/history/line.ts";
 import { isOwnWords } from "../../memory/memories/inferences.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Budget } from "../budget/budget.ts";
 import type { Models } from "../models/model.ts";
-import { QUIET } from "../run/conversations.ts";
+import { type Conversations, QUIET } from "../run/conversations.ts";
 import type { People } from "../trust/people.ts";
 import { fitLesson, inferencesIn } from "./lesson.ts";
 
@@ -58,6 +58,7 @@ export class Learning implements Feature {
       models: Models;
       budget: Budget;
       people: People;
+      conversations: Conversations;
       memory: Memory;
     },
   ) {
@@ -124,6 +125,7 @@ export class Learning implements Feature {
         owner: person.role === "owner",
       },
       need: "cheap",
+      choice: this.#ownModelOf(conversation),
       isTool: () => false,
       signal,
     });
@@ -139,6 +141,15 @@ export class Learning implements Feature {
       memory.inferences.accept(person, read, inferences);
       this.#moveOn(conversation, (read.length < lines.length ? read : all).at(-1)?.number ?? 0);
     });
+  }
+
+  /** Words said to a local model that was chosen for them don't go on to a hosted one by this way. */
+  #ownModelOf(token: string): ModelChoice | undefined {
+    const { store, conversations, models } = this.parts;
+    const row = store.get<{ id: number }>("SELECT id FROM conversations WHERE token = ?", token);
+    const name = row && conversations.settings(row.id).model?.name;
+    const isHosted = (name: string) => models.options(name)[0]?.hosted;
+    return name && isHosted(name) === false && isHosted("cheap") ? { name } : undefined;
   }
 
   /** It has not failed, so it uses up no retry. */

@@ -133,9 +133,12 @@ async function* attempts<Fitted extends Prompt>(
     (model.place === "hosted" &&
       !routing?.allowHosted &&
       preferred.slice(0, preferred.indexOf(model)).some(({ place }) => place !== "hosted"));
+  // A waiting run keeps to the delay by itself, so this is a new message or /retry, which may try.
+  const insists =
+    !request.payer.background && order.every((model) => isBarred(model) || model.rest.refusal);
   const lastResorts: (() => Promise<[ConfiguredModel, ModelResult<Fitted>]>)[] = [];
   for (const [index, model] of order.entries()) {
-    const refusal = isBarred(model) ? UNCONSENTED : model.rest.refusal;
+    const refusal = isBarred(model) ? UNCONSENTED : insists ? undefined : model.rest.refusal;
     const found = refusal ?? (await model.find(request.signal, FIND_LIMIT));
     // Only finding it shows that a local server relays this model to a hosted one.
     if ("ok" in found || isBarred(model)) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Fault } from "../../brain/models/fault.ts";
 import { PROVIDERS } from "../../brain/models/providers.ts";
-import { MINUTE, SECOND } from "../../core/clock.ts";
+import { HOUR, MINUTE, SECOND } from "../../core/clock.ts";
 import { BOT } from "../../fixtures/household.ts";
 import { conversing, startReeve } from "../../fixtures/running-reeve.ts";
 import { scratchFolder } from "../../fixtures/scratch.ts";
@@ -13,14 +13,14 @@ import { approve, workspaceOf } from "../jobs/workflows/keeping.ts";
 
 const MODELS = { main: "one", spare: "two", cloud: "three:cloud" };
 
-async function withModels(tools?) {
+async function withModels(tools?, routing: object = { deep: "cloud" }) {
   const reeve = await startReeve({
     tools,
     config({ model }) {
       const plain = { name: "two", capabilities: ["completion"] };
       model.models.push("one", plain, "three:cloud");
       const entry = ([name, served]) => ({ name, model: served, url: model.url });
-      return { models: Object.entries(MODELS).map(entry), routing: { deep: "cloud" } };
+      return { models: Object.entries(MODELS).map(entry), routing };
     },
   });
   const asked = () => reeve.model.requests.splice(0).map(({ raw }) => raw.model);
@@ -122,6 +122,16 @@ test("a conversation is switched by command or in words, and keeps its context",
     "Here.\n\nOne model couldn't answer, so I switched to another.",
   );
   expect((await there.ask(`${BOT} three`, "Here.")).text).toBe("Here.");
+});
+
+test("what is said to a chosen local model isn't learned from by a hosted one", async () => {
+  const { reeve, ana, asked } = await withModels([], { chat: "cloud" });
+  await ana.ask("/model main");
+  await ana.ask("I have been taking tablets for my heart since May", "Hello.");
+  await reeve.idle();
+  asked();
+  reeve.clock.advance(HOUR / 2);
+  await expect.poll(asked).toEqual(["one"]);
 });
 
 test("a task or a workflow's step gets the model that it names, or none", async () => {

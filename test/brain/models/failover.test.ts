@@ -167,7 +167,8 @@ describe("failover", () => {
     expect(await ask()).not.toHaveProperty("retryAfter");
     clock.advance(200 * SECOND);
     tried();
-    const only = () => ask({ choice: { name: "first", only: true } });
+    const choice = { name: "first", only: true };
+    const only = () => ask({ choice, payer: { ...CHAT, background: true } });
     expect(await only()).toMatchObject({ fault: "rate-limit", retryAfter: 100 * SECOND });
     server.answer("Fine.");
     clock.advance(100 * SECOND);
