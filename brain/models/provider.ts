@@ -47,6 +47,8 @@ export interface ServedModel {
   readonly relayed: boolean;
   /** Why only a call can show whether it works. Absent if the server confirmed the model. */
   readonly doubt?: string;
+  /** What the server lists, if this model is not among them. One of them may answer in its place. */
+  readonly others?: readonly string[];
   /** Ends only when the answer is whole. */
   chat(prompt: Prompt, access: Access): AsyncIterable<Piece>;
   /** A vector for each text, in order. Absent if the provider makes no embeddings. */

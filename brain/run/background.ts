@@ -3,7 +3,7 @@
  * and what it has to say is then put into the person's, so that they can reply to it.
  */
 
-import { WEB } from "../../core/channel.ts";
+import { API, WEB } from "../../core/channel.ts";
 import { CODE, type Source, trusted } from "../../core/label.ts";
 import type { Ability, Person, RunContext, Task } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
@@ -77,8 +77,10 @@ export class Background {
   ): Run {
     const { store, runs, steps, conversations, turns } = this.parts;
     const abilities = turns.abilitiesAt(venue).filter((each) => inherited.abilities.includes(each));
+    // The client that asked for it has gone, and only a delegated task reports back to one.
+    const goesHome = venue.address.channel === API && !task.delegated;
     const context: RunContext = {
-      ...venue,
+      ...(goesHome ? this.homeOf(venue.person) : venue),
       attended: false,
       abilities: task.delegated ? abilities : abilities.concat(own),
       bounds: inherited.bounds,

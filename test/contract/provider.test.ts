@@ -135,12 +135,13 @@ describe.each(PROVIDERS)("the %s provider, against the stand-in", (provider) => 
     [{ stream: [7] }, { fault: "server" }],
     [{ text: " \n", thinking: "Hm." }, { fault: "empty" }],
   ])("logs %j, returns %j without retrying, and answers the next call", async (reply, failure) => {
-    const { ask, log, previews, health } = modelsFor([entry()]);
+    const { ask, log, previews, health, clock } = modelsFor([entry()]);
     server.answer(reply);
     expect(await ask()).toMatchObject({ ok: false, ...failure });
     expect(server.requests).toHaveLength(1);
     expect(log.lines).toMatchObject([{ level: "warn" }]);
     expect(previews.at(-1) ?? "").toBe("");
+    if ("retryAfter" in failure) clock.advance(failure.retryAfter);
     server.answer("Back.");
     expect(await ask()).toMatchObject({ text: "Back." });
     expect(health()).toMatchObject([{ state: "up", detail: "" }]);

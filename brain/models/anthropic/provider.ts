@@ -39,7 +39,6 @@ const MEANINGS: readonly (readonly [RegExp, ModelFault])[] = [
 
 const tokens = z.int().positive().optional().catch(undefined);
 const described = z.object({
-  id: z.string(),
   max_input_tokens: tokens,
   max_tokens: tokens,
   capabilities: z
@@ -84,12 +83,9 @@ export function createAnthropic(config: ModelConfig, url: string): Provider {
     }
   }
 
-  /** `id` is what the server resolves the model's name to. An answer under it is no substitute's. */
-  async function* chat(prompt: Prompt, longest: number, id: string, access: Access) {
+  async function* chat(prompt: Prompt, longest: number, access: Access) {
     try {
-      for await (const piece of piecesOf(await open(prompt, longest, access))) {
-        yield piece.model === id ? { ...piece, model } : piece;
-      }
+      yield* piecesOf(await open(prompt, longest, access));
     } catch (error) {
       throw understood(error);
     }
@@ -113,7 +109,7 @@ export function createAnthropic(config: ModelConfig, url: string): Provider {
         vision: facts?.capabilities?.image_input.supported ?? true,
         relayed: isCloud(model),
         ...(!facts && { doubt: "The server answers, but does not list this model." }),
-        chat: (prompt, access) => chat(prompt, longest, facts?.id ?? model, access),
+        chat: (prompt, access) => chat(prompt, longest, access),
       };
     },
   };

@@ -22,7 +22,7 @@ type Counts = z.output<typeof counts>;
 
 const event = z.object({
   index: z.number().default(0),
-  message: z.object({ model: text, usage: counts }).nullish(),
+  message: z.object({ usage: counts }).nullish(),
   content_block: z
     .object({ type: z.string(), text, id: text, name: text, input: z.unknown().optional() })
     .nullish(),
@@ -46,7 +46,6 @@ export async function* piecesOf(stream: AsyncIterable<unknown>): AsyncIterable<P
     const call = calls.get(index);
     if (call) call.json += delta?.partial_json ?? "";
     yield {
-      model: message?.model,
       text: block?.text || delta?.text,
       thinking: delta?.thinking,
       usage: usage && usageOf(first, usage),

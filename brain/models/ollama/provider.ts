@@ -16,7 +16,6 @@ const call = z.object({
 });
 
 const chunk = z.object({
-  model: z.string().nullish(),
   message: z
     .object({
       content: z.string().nullish(),
@@ -99,10 +98,9 @@ async function* chat(
   // A client of its own, because the SDK can only cancel all of a client's calls at once.
   const client = new Ollama({ host, fetch: fetchFor(access, requireJson) });
   for await (const part of await client.chat(request)) {
-    const { model, message, done_reason, prompt_eval_count, eval_count } = chunk.parse(part);
+    const { message, done_reason, prompt_eval_count, eval_count } = chunk.parse(part);
     const counted = prompt_eval_count !== undefined || eval_count !== undefined;
     yield {
-      model,
       text: message?.content,
       thinking: message?.thinking,
       calls: message?.tool_calls?.map(({ id, function: { name, arguments: given } }) => ({

@@ -90,6 +90,7 @@ export function createOpenai(config: ModelConfig, url: string): Provider {
         relayed: isCloud(model),
         // Many servers answer to names that they do not list.
         ...(listed ? {} : { doubt: "The server answers, but does not list this model." }),
+        others: listed ? [] : models.map(({ id }) => id),
         chat: (prompt, access) => chat(prompt, model, window, access),
         async embed(input, access) {
           // Left to itself the SDK asks for base64, which not every compatible server sends.

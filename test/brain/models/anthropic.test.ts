@@ -115,11 +115,11 @@ it("keeps to the limits that the server gives for the model", async () => {
   expect(server.requests[0].raw.max_tokens).toBe(4096);
 });
 
-it("takes an answer from the model that its name stands for, and from no other", async () => {
+it("follows an alias when it moves on to another snapshot", async () => {
   const { server, ask } = await served({ id: "first-edition" });
   expect(await ask()).toMatchObject({ ok: true });
   server.models[0].id = "another";
-  expect(await ask()).toMatchObject({ fault: "missing" });
+  expect(await ask()).toMatchObject({ ok: true });
 });
 
 it("answers without an image that is too large", async () => {
