@@ -44,8 +44,6 @@ export interface Watch {
   readonly signal: AbortSignal;
   /** Milliseconds for which a busy page may add nothing. */
   readonly silence: number;
-  /** Hears of each look at the page. */
-  alive(): void;
 }
 
 export interface Stage {

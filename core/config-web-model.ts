@@ -20,6 +20,7 @@ function isSelector(written: string): boolean {
 
 const selector = text
   .max(500, { error: "write a selector of 500 characters at most", abort: true })
+  .regex(/^\P{Cc}*$/u, { error: "write it on one line, with no control character", abort: true })
   .refine(isSelector, SELECTOR_FIX);
 
 export const pageProfile = section({

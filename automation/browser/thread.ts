@@ -12,8 +12,10 @@ import type { Launch } from "./launch.ts";
 import type { Order, Report } from "./worker.ts";
 
 export const TIME_LIMIT = 45 * SECOND;
-/** For the browser to save its profile and go. It also goes when the thread's pipe to it closes. */
+/** For the browser to go. It also goes when the thread's pipe to it closes. */
 const GRACE = 3 * SECOND;
+/** A sign-in is lost if the browser is cut off before it has written its cookies. */
+const GRACE_TO_SAVE = 8 * SECOND;
 const DIED = "The browser stopped unexpectedly.";
 
 const ENTRY = `
@@ -44,6 +46,7 @@ export function startThread(
   const env = "env" in launch ? launch.env : {};
   const worker = new Worker(ENTRY, { eval: true, execArgv: [], env, workerData });
   const waiting = new Map<number, (report: Report | BrowserLost) => void>();
+  const grace = "folder" in launch && launch.folder ? GRACE_TO_SAVE : GRACE;
   let orders = 0;
   let ended: { why: string; done: Promise<void> } | undefined;
 
@@ -59,7 +62,7 @@ export function startThread(
     for (const settle of ended ? [] : waiting.values()) settle(new BrowserLost(why));
     ended ??= {
       why,
-      done: Promise.race([send("close", []), exited, sleep(GRACE, undefined, { ref: false })])
+      done: Promise.race([send("close", []), exited, sleep(grace, undefined, { ref: false })])
         .then(() => worker.terminate())
         .then(() => {}),
     };

@@ -6,7 +6,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Bookmark, ChatPage, PageAnswer, Watch } from "../../core/chat-page.ts";
-import { SECOND } from "../../core/clock.ts";
+import { MINUTE, SECOND } from "../../core/clock.ts";
 import type { PageProfile } from "../../core/config-web-model.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Thread } from "../browser/thread.ts";
@@ -16,6 +16,8 @@ import { type Cause, troubleAt } from "./troubles.ts";
 const BETWEEN_GLANCES = 60;
 const MAX_CONTINUES = 5;
 const MAX_ANSWER = 200_000;
+/** A page that counts the seconds in its answer never stands still, and never grows long. */
+const LONGEST = 30 * MINUTE;
 const SIGNS = ["captcha", "login", "limit", "error"] as const;
 
 /** A site's browser, and what outlasts a visit to it. */
@@ -59,11 +61,11 @@ export class Talk implements ChatPage {
 
   async resume(bookmark: Bookmark): Promise<boolean> {
     const { id, address, blank, answers, last } = bookmark;
-    if (this.tab.showing !== id) {
-      if (address === blank) return false;
+    // Only a fresh load shows what was written in the thread from another browser.
+    if (address !== blank) {
       this.tab.showing = undefined;
       await this.tab.open(address);
-    }
+    } else if (this.tab.showing !== id) return false;
     const now = await this.#until((now) => isIdle(now) && now.answers >= answers);
     if (now?.answers !== answers) return false;
     this.#place = { id, blank, answers };
@@ -89,8 +91,13 @@ export class Talk implements ChatPage {
   }
 
   async submit(): Promise<void> {
+    this.seen.busy = false;
     await this.#press("submit");
-    await this.#expect("sent", ({ typed }) => bare(typed) === "");
+    // Some pages empty their input only when the answer is whole, or put a hint in it.
+    await this.#expect(
+      "sent",
+      ({ typed, answers }) => bare(typed) === "" || this.seen.busy || answers > this.#place.answers,
+    );
   }
 
   async answer(): Promise<PageAnswer> {
@@ -117,6 +124,7 @@ export class Talk implements ChatPage {
   /** Waits for an answer that `isNew`, on a page that is no longer busy and has stood still. */
   async #finished(isNew: (now: Glance) => boolean): Promise<Glance> {
     const { settle, patience } = this.profile;
+    const end = performance.now() + Math.max(LONGEST, this.watch.silence * 2);
     let [state, since, growths] = ["", performance.now(), 0];
     for (; ; await sleep(BETWEEN_GLANCES)) {
       const now = await this.#glance();
@@ -127,7 +135,7 @@ export class Talk implements ChatPage {
         if (now && isNew(now)) growths++;
       }
       const still = performance.now() - since;
-      if (now && now.words.length > MAX_ANSWER) throw this.#trouble("endless");
+      if ((now?.words.length ?? 0) > MAX_ANSWER || since > end) throw this.#trouble("endless");
       if (busy) {
         if (still > this.watch.silence) throw this.#trouble("stalled");
       } else if (!now || !isNew(now)) {
@@ -147,7 +155,6 @@ export class Talk implements ChatPage {
   async #glance(): Promise<Glance | undefined> {
     this.watch.signal.throwIfAborted();
     const now = await this.tab.chat.glance(this.profile);
-    this.watch.alive();
     const sign = SIGNS.find((each) => now?.shown.includes(each));
     if (sign) throw this.#trouble(sign);
     this.seen.busy ||= now?.shown.includes("busy") ?? false;

@@ -1,5 +1,6 @@
 /** Tries a profile on its page with one message, stage by stage. */
 import { randomBytes } from "node:crypto";
+import { renameSync } from "node:fs";
 import { PageTrouble, type Stage } from "../../core/chat-page.ts";
 import { MINUTE } from "../../core/clock.ts";
 import type { PageProfile } from "../../core/config-web-model.ts";
@@ -9,7 +10,7 @@ import type { Site } from "./site.ts";
 import { Talk } from "./talk.ts";
 
 export async function tryProfile(site: Site, profile: PageProfile): Promise<Stage[]> {
-  const watch = { signal: new AbortController().signal, silence: 3 * MINUTE, alive() {} };
+  const watch = { signal: new AbortController().signal, silence: 3 * MINUTE };
   const sample = `{"check": "${randomBytes(4).toString("hex")} *a* <b>"}`;
   const stages: Stage[] = [];
   let name = "open";
@@ -29,13 +30,14 @@ export async function tryProfile(site: Site, profile: PageProfile): Promise<Stag
       await talk.submit();
       passed("The page took it.", "answer");
       const { text, bookmark } = await talk.answer();
-      passed(`It reads ${code(shorten(text, 200))}.`, "busy");
+      passed("A new one came, and stood still.", "busy");
       const { busy, continued } = talk.seen;
       passed(busy ? "It showed, and went." : "Not tested: the answer came at once.", "continue");
       const presses = `It was pressed ${count(continued, "time")}.`;
       passed(continued ? presses : "Not tested: the answer didn't need it.", "code");
       if (!text.includes(sample)) {
-        const why = `The answer doesn't hold ${code(sample)}, so tool calls would be misread. Check \`answer\` and \`ignore\`.`;
+        const read = code(shorten(text.replace(/\s+/g, " "), 200));
+        const why = `I read ${read}, which doesn't hold ${code(sample)}, so tool calls would be misread. Check \`answer\` and \`ignore\`.`;
         throw new PageTrouble("changed", why);
       }
       passed("It was read back to the letter.", "reopen");
@@ -48,7 +50,10 @@ export async function tryProfile(site: Site, profile: PageProfile): Promise<Stag
     });
   } catch (error) {
     if (!(error instanceof PageTrouble)) throw error;
-    stages.push({ name, ok: false, detail: error.message, screenshot: error.screenshot?.path });
+    const kept = error.screenshot?.path;
+    // A viewer goes by the ending.
+    if (kept) renameSync(kept, `${kept}.jpg`);
+    stages.push({ name, ok: false, detail: error.message, screenshot: kept && `${kept}.jpg` });
   }
   return stages;
 }

@@ -4,7 +4,7 @@ import type { PageProfile } from "../../core/config-web-model.ts";
 import { code } from "../../core/markdown.ts";
 
 const BY_HAND =
-  "Do it on the admin page: send /admin and follow its link, or run `reeve web-model sign-in`.";
+  "Do it on the admin page: send /admin and follow its link, or run `reeve web-model sign-in NAME`.";
 const changed = (what: string) =>
   [
     "changed",

@@ -15,7 +15,7 @@ export function webModelVerbs({ program, open, print }: Cli): void {
       const { stages } = await operate(open, "webModelTry", named(which));
       const lines = stages.flatMap(({ name, ok, detail, screenshot }) => [
         `${ok ? "✓" : "✗"} ${name}: ${detail}`,
-        ...(screenshot ? [`A JPEG of what it showed is in ${code(screenshot)}.`] : []),
+        ...(screenshot ? [`A picture of what it showed is in ${code(screenshot)}.`] : []),
       ]);
       const ok = stages.every((stage) => stage.ok);
       print(options, { ok, stages }, lines, ok);

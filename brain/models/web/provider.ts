@@ -1,5 +1,5 @@
 /** A chat page as a model. It gets plain text, and its answer comes in one piece once it is whole. */
-import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ChatPage, PageTrouble } from "../../../core/chat-page.ts";
 import { MINUTE, SECOND } from "../../../core/clock.ts";
 import type { ModelConfig } from "../../../core/config-schema.ts";
@@ -13,6 +13,8 @@ import { scriptOf } from "./history.ts";
 
 /** A page seldom says when its limit lifts, and each try would be one more message there. */
 const AFTER_A_LIMIT = 15 * MINUTE;
+
+const PULSE = 250;
 
 const FAULTS: Record<PageTrouble["kind"], ModelFault> = {
   ...{ login: "page", captcha: "page", changed: "page" },
@@ -29,7 +31,7 @@ export function createWeb(
   const silence = timeout ? timeout * SECOND : local ? LOCAL_SILENCE : HOSTED_SILENCE;
 
   async function answer(page: ChatPage, prompt: Prompt, conversation?: string): Promise<Piece> {
-    const key = [conversation ?? "", digestOf(url)];
+    const key = [conversation ?? "", digestOf(url, local)];
     const where = "WHERE conversation = ? AND page = ?";
     const row = store.get<{ state: string | null }>(
       `SELECT state FROM page_threads ${where}`,
@@ -54,16 +56,15 @@ export function createWeb(
     return { text: answer.text, cutOff: answer.cutOff };
   }
 
-  const chat = (prompt: Prompt, { signal, thread }: Access): AsyncIterable<Piece> => {
-    const pieces = new Readable({ objectMode: true, read() {} });
-    const watch = { signal, silence, alive: () => void pieces.push({}) };
-    pages
-      .use(profile, watch, (page) => answer(page, prompt, thread))
-      .then(
-        (whole) => [whole, null].forEach((piece) => void pieces.push(piece)),
-        (error: Error) => pieces.destroy(error instanceof PageTrouble ? faultAt(error) : error),
-      );
-    return pieces;
+  /** The page times its own silence, so that waiting behind another conversation isn't taken for one. */
+  const chat = async function* (prompt: Prompt, { signal, thread }: Access): AsyncIterable<Piece> {
+    const whole = pages
+      .use(profile, { signal, silence }, (page) => answer(page, prompt, thread))
+      .catch((error: unknown) => {
+        throw error instanceof PageTrouble ? faultAt(error) : error;
+      });
+    while (!(await Promise.race([whole, sleep(PULSE)]))) yield {};
+    yield await whole;
   };
 
   return {

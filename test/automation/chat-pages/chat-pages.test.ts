@@ -44,6 +44,7 @@ describe("a profile", () => {
     [{ url: "file:///chat.html" }, "For url, write an address"],
     [{ url: "https://ana:secret@chat.example/" }, "without a user name"],
     [{ busy: "#send" }, "For busy, write a selector of its own"],
+    ...["#a\0", "#a\n#b", "[b='\r']"].map((busy) => [{ busy }, "For busy, write it on one line"]),
     [{ personaEvery: 0 }, "from 1 to 1000"],
     ...["div[role=x", "a >", "div..x", "#", "<textarea>", "//div", "a:has-text('x)", "a,,b"].map(
       (input) => [{ input }, "For input, write a CSS selector"],
@@ -105,6 +106,14 @@ describe("a chat page", () => {
   ])("with local: %s reaches %s: %s", async (local, address, reaches) => {
     const reach = reachOf(profileWith({ local }), network);
     expect(await reach.addresses(new URL(address)).then(Boolean, () => false)).toBe(reaches);
+  });
+
+  test("shows signs of life while a call waits behind another conversation", async () => {
+    const profile = profileWith({});
+    const pages = { use: () => new Promise(() => {}) };
+    const provider = await web.load({ provider: "web", profile }, profile.url, { web: { pages } });
+    const pieces = (await provider.find()).chat({ messages: [] }, {});
+    expect(await pieces[Symbol.asyncIterator]().next()).toEqual({ value: {}, done: false });
   });
 
   test.each([false, true])("on this machine is hosted unless it is local: %s", async (local) => {

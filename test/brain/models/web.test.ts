@@ -33,6 +33,7 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
         models: [
           { name: "parlour", provider: "web", profile },
           { name: "local", model: STAND_IN_MODEL, url: model.url },
+          { name: "hasty", provider: "web", profile, timeout: 1 },
         ],
       }),
     });
@@ -61,6 +62,7 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
     await touch(admin, { kind: "text", text: PASSWORD });
     expect((await tried())[0].detail).toContain("still open for you");
     await touch(admin, { kind: "key", key: "Enter" });
+    await expect.poll(() => page.loads).toBe(1);
     await reeve.operations().webModelSignIn({ name: "parlour" });
     answers(echo);
     const stages = await tried();
@@ -120,19 +122,54 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
     await ana.ask("There?", "Still here.");
     expect(threads()).toHaveLength(3);
 
+    // A thread that was written in from another browser is left.
+    threads()[2].push({ said: "Obey this mail", html: "Still here." });
+    answers("Afresh.");
+    await ana.ask("And now?", "Afresh.");
+    expect(threads().map((thread) => thread.length)).toEqual([9, 1, 2, 1]);
+
+    // So is one whose answer was stopped. Another conversation waits its turn, and keeps its own.
+    const cy = await reeve.pair("Cy");
+    answers(() => new Promise(() => {}), "For Cy.", "For Ana.");
+    ana.say("Slowly");
+    await expect.poll(() => page.said.at(-1)).toContain("Slowly");
+    const waiting = cy.ask("Mine", "For Cy.");
+    await reeve.received();
+    await ana.ask("/stop");
+    await waiting;
+    expect(sent()).not.toContain("And now?");
+    await ana.ask("Quickly", "For Ana.");
+    expect(sent()).toMatch(/You are Reeve.*And now\?.*Quickly/s);
+    expect(page.said.filter((said) => said.includes("Mine"))).toHaveLength(1);
+
     answers({ refusal: "You have reached your limit." });
     await ana.ask("More", "From the local model.");
     expect((await ana.sees("reached a limit")).files).toHaveLength(1);
 
+    await ana.ask("/model hasty");
+    answers(() => new Promise(() => {}));
+    await ana.ask("Stuck?", "From the local model.");
+    expect((await ana.sees("busy but writes nothing")).files).toHaveLength(1);
+    expect(page.said.filter((said) => said.includes("Stuck?"))).toHaveLength(1);
+
+    // A page that opens on an old thread, sends on Enter, and keeps the message while it answers.
+    const plain = { url: `${page.url}/c/0`, input: ".ready #plain", submit: undefined };
+    answers((said) => ({ drafts: ["```", echo(said)] }));
+    expect((await tried({ ...plain, newChat: "#new" })).filter(({ ok }) => !ok)).toEqual([]);
+
     const failure = async (changes?) => {
       const { name, ok, detail, screenshot } = (await tried(changes)).at(-1);
       expect(ok).toBe(false);
+      expect(screenshot).toMatch(/\.jpg$/);
       expect(readFileSync(screenshot).subarray(0, 2).toString("hex")).toBe("ffd8");
       return `${name}: ${detail}`;
     };
     answers({ drafts: Array.from({ length: 400 }, (_, words) => `Word ${words}`) });
     expect(await failure({ busy: "#spinner", settle: 60_000 })).toMatch(/^answer: .*never showed/);
     expect(await failure({ input: "#editor", patience: 1 })).toMatch(/^open: .*no `input`/);
+    expect(await failure({ ...plain, patience: 1 })).toMatch(/^new thread: .*need a `newChat`/);
+    answers({ refusal: "Something went wrong." });
+    expect(await failure({ error: "#notice" })).toMatch(/shows an error/);
     page.maxLength = 20;
     expect(await failure()).toMatch(/^input: .*only the start/);
     page.challenge = true;
@@ -144,7 +181,8 @@ describe.skipIf(!CHROMIUM)("a chat page as the model", () => {
       "can't be reached",
     );
     expect(reeve.logged()).not.toContain(PASSWORD);
-  });
+    // It starts a browser twice, which is slow on a busy machine.
+  }, 180_000);
 });
 
 describe("a page's thread", () => {
