@@ -1,6 +1,6 @@
 /**
  * One visit to a chat page. Each step is checked by what the page then shows, and whatever the
- * profile doesn't explain ends the visit. Nothing is ever sent twice. A page keeps real time, so the
+ * profile doesn't explain ends the visit. A visit never sends twice. A page keeps real time, so the
  * waits here don't go by Reeve's clock.
  */
 import { randomUUID } from "node:crypto";
