@@ -1,9 +1,8 @@
 // Fails when the source names a model anywhere but in the one file of defaults.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { productFiles } from "./source.js";
 
-const DEFAULTS = join("brain", "models", "defaults.ts");
-const FOLDERS = ["core", "adapters", "automation", "memory", "brain", "jobs", "admin"];
+const DEFAULTS = "brain/models/defaults.ts";
 
 // A word that also names a company or a program counts only with a version or a size after it.
 const NAMES = [
@@ -18,12 +17,9 @@ const NAMES = [
   /\b[a-z][\w.-]*:\d+(\.\d+)?b\b/,
 ];
 
-const files = [
-  ...readdirSync("."),
-  ...FOLDERS.filter(existsSync).flatMap((folder) =>
-    readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
-  ),
-].filter((file) => /\.([jt]s|ya?ml|html)$/.test(file) && file !== DEFAULTS);
+const files = productFiles().filter(
+  (file) => /\.([jt]s|ya?ml|html)$/.test(file) && file !== DEFAULTS,
+);
 
 for (const file of files) {
   for (const [index, line] of readFileSync(file, "utf8").toLowerCase().split("\n").entries()) {

@@ -43,10 +43,10 @@ export function adjusted(
     const day = weekday === undefined ? dayOf(shifted) : coming(dayOf(old) - 3 * DAY, weekday);
     return { schedule: wholeDays(schedule.every, day + time, here) };
   }
-  const [minute, hour, date, month, weekday] = schedule.cron.split(" ");
+  const { minute, hour, date, month, weekday } = cronLine(schedule.cron).fields;
   if (namesTime(timed) && chosen.times.length < timesADay(schedule)) return undefined;
   if (dayOf(shifted) !== dayOf(old)) return undefined;
-  if ((weekdays && (date !== "*" || /[#L]/.test(weekday ?? ""))) || (monthDays && date === "*")) {
+  if ((weekdays && (date !== "*" || /[#L]/.test(weekday))) || (monthDays && date === "*")) {
     return undefined;
   }
   const time = namesTime(timed) ? chosen.fields : `${minute} ${hour}`;

@@ -5,6 +5,8 @@ import { HOUR, MINUTE } from "../../core/clock.ts";
 import { code } from "../../core/markdown.ts";
 
 export interface CronLine {
+  /** As they were written. */
+  readonly fields: Readonly<Record<"minute" | "hour" | "date" | "month" | "weekday", string>>;
   /** Since midnight, in order. */
   readonly times: readonly number[];
   readonly everyHour: boolean;
@@ -59,7 +61,9 @@ function parse(text: string): CronLine {
   const pattern = new (croner().CronPattern)(text, undefined, OPTIONS);
   const chosen = (flags: number[]) => flags.flatMap((flag, value) => (flag ? [value] : []));
   const [hours, minutes] = [chosen(pattern.hour), chosen(pattern.minute)];
+  const [minute = "", hour = "", date = "", month = "", weekday = ""] = text.split(" ");
   return {
+    fields: { minute, hour, date, month, weekday },
     times: hours.flatMap((hour) => minutes.map((minute) => hour * HOUR + minute * MINUTE)),
     everyHour: hours.length === 24,
     next: (wall) => cron.nextRun(new Date(wall))?.getTime(),

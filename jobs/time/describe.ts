@@ -78,9 +78,8 @@ function zoneWords(zone: string, now: number): string {
 }
 
 function cronWords(cron: string): string {
-  const { times, everyHour, describe } = cronLine(cron);
-  const [, , date = "", month = "", weekday = ""] = cron.split(" ");
-  const days = daysWords(date, month, weekday);
+  const { times, everyHour, describe, fields } = cronLine(cron);
+  const days = daysWords(fields.date, fields.month, fields.weekday);
   if (days && times.length <= MOST_TIMES_LISTED) {
     return `${days} at ${listed(times.map(clockWords))}`;
   }

@@ -1,21 +1,7 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { scratchFolder } from "../../fixtures/scratch.ts";
+import { runCheck } from "../../fixtures/script.ts";
 
-const SCRIPT = fileURLToPath(new URL("../../scripts/check-imports.js", import.meta.url));
-
-function check(files) {
-  const cwd = scratchFolder();
-  for (const [name, source] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), source);
-  }
-  const { status, stderr } = spawnSync(process.execPath, [SCRIPT], { cwd, encoding: "utf8" });
-  return { status, faults: stderr.split("\n").filter(Boolean).sort() };
-}
+const check = (files) => runCheck("check-imports.js", files);
 
 test("imports that point down, sideways in a layer, or at a package pass", () => {
   const files = {
