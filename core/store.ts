@@ -62,11 +62,11 @@ export class Store {
    */
   unsynced<Outcome>(work: () => Outcome): Outcome {
     if (this.#database.inTransaction) return work();
-    this.#database.pragma("synchronous = NORMAL");
+    this.#database.exec("PRAGMA synchronous = NORMAL");
     try {
       return work();
     } finally {
-      this.#database.pragma("synchronous = FULL");
+      this.#database.exec("PRAGMA synchronous = FULL");
     }
   }
 
@@ -129,7 +129,9 @@ export class Store {
   }
 
   #prepare(sql: string): Database.Statement<Value[]> {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare<Value[]>(sql);
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const statement = this.#database.prepare<Value[]>(sql);
     this.#statements.set(sql, statement);
     return statement;
   }

@@ -62,7 +62,7 @@ export class Recollections {
     });
     if (signal.aborted) return;
     const sql = "INSERT OR REPLACE INTO recollections VALUES (?, ?, ?)";
-    store.run(sql, run.id, words.length, JSON.stringify(pieces));
+    store.unsynced(() => store.run(sql, run.id, words.length, JSON.stringify(pieces)));
   }
 
   /** A look-up may quote a part of what was forgotten, in any spelling, so all of them go. */

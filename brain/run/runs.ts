@@ -131,7 +131,8 @@ export class Runs extends EventEmitter<Events> {
     );
     if (!run) return undefined;
     const sql = "UPDATE runs SET state = 'running', shown = 'open', summary = NULL WHERE id = ?";
-    this.store.run(sql, run.id);
+    // If a power cut undoes this, the run has saved nothing and is simply claimed again.
+    this.store.unsynced(() => this.store.run(sql, run.id));
     return { ...run, state: "running" };
   }
 

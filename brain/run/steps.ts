@@ -205,6 +205,16 @@ export class Steps {
     return this.store.all<Row>(sql, run).map(parse);
   }
 
+  /** Every prompt reads a whole conversation, which is much quicker in one query. */
+  ofEach(runs: readonly number[]): Map<number, Step[]> {
+    const sql = `SELECT id, run, at, detail, length, text FROM steps
+      WHERE run IN (SELECT value FROM json_each(?)) ORDER BY run, id`;
+    const steps = new Map(runs.map((run) => [run, [] as Step[]]));
+    for (const row of this.store.all<Row>(sql, JSON.stringify(runs)))
+      steps.get(row.run)?.push(parse(row));
+    return steps;
+  }
+
   get(id: number): Step | undefined {
     const sql = "SELECT id, run, at, detail, length, text FROM steps WHERE id = ?";
     const row = this.store.get<Row>(sql, id);
@@ -287,6 +297,6 @@ function columns(step: NewStep & Partial<Saved>): [string, number, string, strin
   return [JSON.stringify(detail), text.length, loaded, text.slice(loaded.length)];
 }
 
-function parse({ detail, ...row }: Row): Step {
-  return { ...(JSON.parse(detail) as NewStep), ...row };
+function parse({ detail, id, run, at, length, text }: Row): Step {
+  return Object.assign(JSON.parse(detail) as NewStep, { id, run, at, length, text });
 }

@@ -111,10 +111,12 @@ export class Transcripts {
 
   #latest(run: Run, limit: number, which = ""): EarlierTurn[] {
     const sql = `${TURNS} ${which} ORDER BY last_step DESC LIMIT ?`;
-    return this.store.all<TurnRow>(sql, run.conversation, run.id, limit).map((row) => ({
+    const rows = this.store.all<TurnRow>(sql, run.conversation, run.id, limit);
+    const steps = this.steps.ofEach(rows.map(({ id }) => id));
+    return rows.map((row) => ({
       folded: row.shown === "folded",
       stopped: row.state === "cancelled",
-      steps: this.steps.of(row.id).map((step) => seenBy(run, row, step)),
+      steps: (steps.get(row.id) ?? []).map((step) => seenBy(run, row, step)),
       lastStep: row.last_step,
     }));
   }

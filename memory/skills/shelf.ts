@@ -1,7 +1,8 @@
 /** The skills on disk: the owner's in `skills/`, and those that come with Reeve. */
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { SECOND } from "../../core/clock.ts";
 import { decodeText, isBinary } from "../../core/decode.ts";
 import { explain, readBytes } from "../../core/disk.ts";
 import type { Services } from "../../core/feature.ts";
@@ -19,10 +20,11 @@ export const skillTables = `
 `;
 
 const BUNDLED = fileURLToPath(new URL("bundled", import.meta.url));
+const COARSEST_FILE_TIME = 2 * SECOND;
 const MAX_SKILL_BYTES = 100 * 1024;
 const MAX_RESOURCE_BYTES = 1024 * 1024;
-/** By path, for every shelf. YAML is parsed again only when the text has changed. */
-const PARSED = new Map<string, { text: string; skill: SkillText }>();
+/** By path, for every shelf. Each turn looks at every skill, so one is read again only if it changed. */
+const LOADED = new Map<string, { file: string; stamp: string; skill: Skill }>();
 
 export interface Skill extends SkillText {
   /** With links resolved. */
@@ -69,6 +71,8 @@ export class Shelf {
   }
 
   #load(folder: string): Skill {
+    const known = LOADED.get(folder);
+    if (known && known.stamp === stampOf(folder, known.file)) return known.skill;
     const { path } = realPath(folder);
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isDirectory()) {
@@ -76,11 +80,10 @@ export class Shelf {
     }
     const file = readdirSync(path).find((name) => /^skill\.md(\.txt)?$/i.test(name));
     if (!file) throw new Problem(`It has no ${SKILL_FILE}.`);
-    const text = textIn(path, file, MAX_SKILL_BYTES);
-    const known = PARSED.get(folder);
-    const skill = known?.text === text ? known.skill : readSkill(text, basename(folder));
-    PARSED.set(folder, { text, skill });
-    return { ...skill, path };
+    const stamp = stampOf(folder, file);
+    const skill = { ...readSkill(textIn(path, file, MAX_SKILL_BYTES), basename(folder)), path };
+    if (stamp) LOADED.set(folder, { file, stamp, skill });
+    return skill;
   }
 
   #report(faults: readonly string[]): void {
@@ -95,6 +98,19 @@ export class Shelf {
       if (news.length > 0)
         for (const { id } of people.owners()) notify(id, { markdown: skipped(news) });
     });
+  }
+}
+
+/** None for a file so fresh that another change could still get the same time. */
+function stampOf(folder: string, file: string): string | undefined {
+  try {
+    const path = realpathSync.native(join(folder, file));
+    const { ino, size, ctimeMs } = statSync(path);
+    return Date.now() - ctimeMs < COARSEST_FILE_TIME
+      ? undefined
+      : `${ino} ${size} ${ctimeMs} ${path}`;
+  } catch {
+    return undefined;
   }
 }
 

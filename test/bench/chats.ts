@@ -3,7 +3,7 @@ import { remark, withRig } from "./rig.ts";
 const CHATS = 20;
 const TURNS_EACH = 25;
 
-export const chats = () =>
+export const chats = (options) =>
   withRig(async (rig) => {
     await rig.start();
     const people = [];
@@ -17,4 +17,4 @@ export const chats = () =>
     );
     const value = (CHATS * TURNS_EACH) / ((performance.now() - began) / 1000);
     return [{ measure: `Turns a second in ${CHATS} chats`, value, atLeast: 80 }];
-  });
+  }, options);

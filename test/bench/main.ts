@@ -1,6 +1,8 @@
 /** `npm run bench [-- NAME…]` prints one Markdown table. docs/performance.md has the method. */
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { chats } from "./chats.ts";
+import { growth } from "./growth.ts";
+import { idle } from "./idle.ts";
 import { jobs } from "./jobs.ts";
 import { locomo } from "./locomo.ts";
 import { memory } from "./memory.ts";
@@ -13,15 +15,24 @@ import { start } from "./start.ts";
 import { table } from "./table.ts";
 import { turns } from "./turns.ts";
 
+/** Measures Reeve, then the echo bot in the same way. */
+const withFloor = (measure) => async () => {
+  const figures = await measure({});
+  const floors = await measure({ floor: true });
+  return figures.map((figure, at) => ({ ...figure, floor: floors[at].value }));
+};
+
 /** Each resolves to a list of `{ measure, value, unit }`, with a target of `atMost` or `atLeast`. */
 const BENCHMARKS = {
-  start,
-  memory,
+  start: withFloor(start),
+  memory: withFloor(memory),
   prompt,
-  turns,
+  idle,
+  turns: withFloor(turns),
   spin,
-  chats,
+  chats: withFloor(chats),
   recovery,
+  growth,
   jobs,
   locomo,
   search,

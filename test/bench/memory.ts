@@ -4,7 +4,7 @@ import { remark, withRig } from "./rig.ts";
 const TURNS = 100;
 const IDLE = 5000;
 
-export const memory = () =>
+export const memory = (options) =>
   withRig(async (rig) => {
     await rig.start();
     const ana = await rig.pair("Ana");
@@ -16,4 +16,4 @@ export const memory = () =>
       { measure: "Memory, idle", value: idle, unit: "MiB", atMost: 110 },
       { measure: `Memory after ${TURNS} turns`, value: after, unit: "MiB", atMost: 140 },
     ];
-  });
+  }, options);

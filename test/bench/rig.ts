@@ -1,9 +1,11 @@
 /** The built program among stand-ins, watched from outside. Times are `performance.now()`. */
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { openHome } from "../../core/home.ts";
 import { connectLocal } from "../../core/local-socket.ts";
-import { launch } from "../../fixtures/reeve-process.ts";
+import { STAND_IN_MODEL } from "../../fixtures/model-server.ts";
+import { launch, launchProgram } from "../../fixtures/reeve-process.ts";
 import { createWorld } from "../../fixtures/world.ts";
 
 export const ANSWER = "Noted, and thank you for telling me.";
@@ -11,8 +13,13 @@ const PATIENCE = 60_000;
 /** Linux counts CPU time for programs in hundredths of a second, on every architecture. */
 const TICK = 10;
 
-/** Hands `measure` a fresh home on which Reeve has not started yet, and clears up afterwards. */
-export async function withRig(measure, options?) {
+const ECHO_BOT = fileURLToPath(new URL("echo-bot.js", import.meta.url));
+
+/**
+ * Hands `measure` a fresh home on which Reeve has not started yet, and clears up afterwards. With
+ * `floor`, the echo bot takes Reeve's place.
+ */
+export async function withRig(measure, { floor = false, ...options } = {}) {
   const world = await createWorld(options);
   const { telegram, model } = world;
   model.answer(ANSWER);
@@ -41,17 +48,25 @@ export async function withRig(measure, options?) {
 
   const rig = {
     model,
+    /** The stand-ins keep every request, which a long run has no room for. */
+    forget() {
+      for (const kept of [model.requests, model.hits, telegram.calls]) kept.length = 0;
+    },
     env: world.env,
     /** Resolves to the milliseconds from the spawn to the first poll. */
     async start() {
       const polled = heard("the first poll", ({ method }) => method === "getUpdates");
       const began = performance.now();
-      running = launch(world.env, "start");
+      running = floor
+        ? launchProgram(ECHO_BOT, world.env, [telegram.url, STAND_IN_MODEL])
+        : launch(world.env, "start");
       return (await polled) - began;
     },
     kill: (signal) => running.kill(signal),
+    pid: () => running.child.pid,
 
     async pair(name, role = "owner") {
+      if (floor) return telegram.user({ name });
       await until("the start", () => running.output.includes("Reeve is running"));
       const client = await connectLocal(openHome(world.env));
       const { code } = await client.request("pair", { name, role });
@@ -64,9 +79,9 @@ export async function withRig(measure, options?) {
     /** The time at which Telegram takes the model's next answer to this person. */
     answered: (user) => sentTo(user, ANSWER),
     /** Resolves to the time of the answer. */
-    turn(user, text) {
+    turn(user, text, fields?) {
       const answered = rig.answered(user);
-      user.say(text);
+      user.say(text, fields);
       return answered;
     },
     /** Waits until Reeve has taken every update and is polling for more. */

@@ -3,7 +3,7 @@ import { median } from "./table.ts";
 
 const STARTS = 7;
 
-export const start = () =>
+export const start = (options) =>
   withRig(async (rig) => {
     const times = [];
     while (times.length < STARTS) {
@@ -11,4 +11,4 @@ export const start = () =>
       await rig.kill("SIGTERM");
     }
     return [{ measure: "Start to first poll", value: median(times), unit: "ms", atMost: 1000 }];
-  });
+  }, options);

@@ -6,7 +6,7 @@ const TURNS = 200;
 /** Lets the last turn's bookkeeping end, so that each message meets an idle Reeve. */
 const PAUSE = 20;
 
-export const turns = () =>
+export const turns = (options) =>
   withRig(async (rig) => {
     await rig.start();
     const ana = await rig.pair("Ana");
@@ -29,4 +29,4 @@ export const turns = () =>
       { measure: "Message to model request, p50", value: median(delays), unit: "ms", atMost: 15 },
       { measure: "CPU per turn", value: cpu, unit: "ms", atMost: 20 },
     ];
-  });
+  }, options);
