@@ -105,6 +105,8 @@ interface Call extends Common {
   readonly state: CallState;
   readonly effect?: Effect;
   readonly target?: string;
+  /** Its own words for the action, for a receipt that it has not written. */
+  readonly gist?: string;
   /** The gate's reason, at its last look. */
   readonly reason?: string;
   /** Of the action that was last shown on a card or started. */
