@@ -63,6 +63,7 @@ import type { Meter } from "./models/meter.ts";
 import type { Models } from "./models/model.ts";
 import { Courier } from "./outbox/courier.ts";
 import { Detours } from "./outbox/detours.ts";
+import { Doubts } from "./outbox/doubts.ts";
 import { Outbox } from "./outbox/outbox.ts";
 import { Reach } from "./outbox/reach.ts";
 import { StorageAlarm } from "./outbox/storage-alarm.ts";
@@ -197,7 +198,7 @@ export function createBrain(given: BrainParts) {
     recording,
     speaking,
   };
-  const courier = new Courier({ ...talk, detours: new Detours(talk) });
+  const courier = new Courier({ ...talk, detours: new Detours(talk), doubts: new Doubts(talk) });
   const watch = new ChannelWatch(talk);
 
   const strangers = new Strangers(talk);

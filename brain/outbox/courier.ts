@@ -9,6 +9,7 @@ import type { Store } from "../../core/store.ts";
 import type { Channels } from "../inbox/channels.ts";
 import { Deliveries, type Parcel } from "./deliveries.ts";
 import type { Detours } from "./detours.ts";
+import type { Doubts } from "./doubts.ts";
 import type { Outbox } from "./outbox.ts";
 import { isBegun, type Voicing } from "./parts.ts";
 
@@ -37,11 +38,12 @@ export class Courier {
       outbox: Outbox;
       channels: Channels;
       detours: Detours;
+      doubts: Doubts;
       speaking: Voicing;
     },
   ) {
-    const { store, clock, due, outbox, channels } = parts;
-    this.#deliveries = new Deliveries(store, clock, outbox, parts.speaking);
+    const { store, clock, due, outbox, channels, speaking, doubts } = parts;
+    this.#deliveries = new Deliveries(store, clock, outbox, speaking, doubts.raise.bind(doubts));
     const wake = (lane: string) => store.afterCommit(() => this.#wake(lane));
     this.#rests = due.timetable("outbox", wake);
     this.#limits = due.timetable("outbox limit", wake);

@@ -30,6 +30,7 @@ export class Deliveries {
     private readonly clock: Clock,
     private readonly outbox: Outbox,
     private readonly voicing: Voicing,
+    private readonly onUnconfirmed: (message: number, letter: Written) => void,
   ) {}
 
   waitingLanes(): string[] {
@@ -134,7 +135,7 @@ export class Deliveries {
         this.clock.now(),
         parcel.id,
       );
-      if (id === undefined) return;
+      if (id === undefined) return this.onUnconfirmed(parcel.id, letter);
       const sql = "INSERT OR REPLACE INTO delivered VALUES (?, ?, ?, ?, ?)";
       this.store.run(sql, channel, chat, id, parcel.id, parcel.next_part);
       this.store.run("DELETE FROM previews WHERE run = ? AND platform_id = ?", letter.run ?? 0, id);

@@ -1,0 +1,95 @@
+/**
+ * A message that was sent twice and never confirmed may not have arrived at all. It does not go a
+ * third time unasked: its reader gets a card that offers it. A card is shown until it gets through.
+ */
+import { type Clock, SECOND } from "../../core/clock.ts";
+import type { Asker } from "../../core/decision.ts";
+import type { Due, Timetable } from "../../core/due.ts";
+import type { Store } from "../../core/store.ts";
+import { moment } from "../../core/words.ts";
+import type { Decisions } from "../decisions/decisions.ts";
+import type { Runs } from "../run/runs.ts";
+import type { People } from "../trust/people.ts";
+import { POSSIBLE_REPEAT } from "./deliveries.ts";
+import type { Outbox, Post } from "./outbox.ts";
+
+/** The line has only just failed twice. */
+const PAUSE = 5 * SECOND;
+/** The pause grows with a card's age, so a platform that confirms nothing gets few copies of it. */
+const SLOWING = 4;
+const AGAIN = { id: "again", label: "Send it again", outcome: "Sent again" };
+const HAVE_IT = { id: "leave", label: "I have it", outcome: "Not sent again" };
+
+export class Doubts {
+  readonly #times: Timetable;
+  readonly #offer: Asker<number>;
+
+  constructor(
+    private readonly parts: {
+      store: Store;
+      clock: Clock;
+      due: Due;
+      outbox: Outbox;
+      decisions: Decisions;
+      people: People;
+      runs: Runs;
+    },
+  ) {
+    const { due, decisions, outbox } = parts;
+    this.#times = due.timetable("unconfirmed", (message) => this.#follow(Number(message)));
+    this.#offer = decisions.define("unconfirmed", (message: number, ending) => {
+      const wanted = ending.state === "answered" && ending.choice === AGAIN.id;
+      const post = wanted && this.#find(message)?.post;
+      if (post) outbox.post({ ...post, markdown: `${POSSIBLE_REPEAT}\n\n${post.markdown}` });
+    });
+  }
+
+  /** Inside the transaction that gives up on the message, or on a part of it. */
+  raise(message: number, post: Post): void {
+    const now = this.parts.clock.now();
+    const age = now - (this.#pending(post)?.created_at ?? now);
+    this.#times.set(String(message), now + PAUSE + SLOWING * age);
+  }
+
+  #follow(message: number): void {
+    const { decisions, people, runs } = this.parts;
+    const { post, at = 0 } = this.#find(message) ?? {};
+    if (!post) return;
+    const { to, answers } = post;
+    if (post.decision !== undefined) {
+      const decision = this.#pending(post);
+      if (decision) decisions.show(decision, to, answers);
+      return;
+    }
+    const direct = people
+      .all()
+      .find(({ id }) =>
+        people
+          .identities(id)
+          .some(({ channel, chat }) => channel === to.channel && chat === to.chat),
+      );
+    const person =
+      direct ?? people.get(post.reader ?? runs.get(post.run ?? 0)?.context.person.id ?? "");
+    if (!person) return;
+    const what = `my message of ${moment(at, person.timezone)}`;
+    this.#offer({
+      people: [person.id],
+      ...(direct && { to, answers }),
+      markdown: `The connection broke twice, so I can't tell whether ${what} reached ${direct ? "you" : "the group"}.`,
+      gist: "whether to send a message again that may not have arrived",
+      choices: [AGAIN, HAVE_IT],
+      data: message,
+    });
+  }
+
+  #pending({ decision }: Post) {
+    return this.parts.decisions.pending().find(({ id }) => id === decision);
+  }
+
+  /** It is read only when it is needed, so that what has been erased since is not sent. */
+  #find(message: number): { post: Post; at: number } | undefined {
+    const sql = "SELECT letter, created_at FROM outbox WHERE id = ?";
+    const row = this.parts.store.get<{ letter: string; created_at: number }>(sql, message);
+    return row && { post: JSON.parse(row.letter) as Post, at: row.created_at };
+  }
+}
