@@ -26,6 +26,7 @@ export class Secrets {
   readonly #env: NodeJS.ProcessEnv;
   #stored = new Map<string, string>();
   #stamp: string | undefined;
+  #justLooked = false;
   /** Longest first. It only grows: a value that was replaced may still be valid somewhere. */
   #hidden: string[] = [];
 
@@ -88,14 +89,23 @@ export class Secrets {
 
   /** Never throws: the log and the outbox depend on it to report that something is wrong. */
   mask(text: string): string {
+    if (!this.#justLooked) this.#look();
+    let masked = text;
+    for (const form of this.#hidden) masked = masked.replaceAll(form, HIDDEN);
+    return masked;
+  }
+
+  /** A prompt is hundreds of texts masked in one go, for which one look at the file will do. */
+  #look(): void {
+    this.#justLooked = true;
+    queueMicrotask(() => {
+      this.#justLooked = false;
+    });
     try {
       this.#refresh();
     } catch {
       // What was read before the damage stays hidden, and `resolve` hands out nothing new.
     }
-    let masked = text;
-    for (const form of this.#hidden) masked = masked.replaceAll(form, HIDDEN);
-    return masked;
   }
 
   #variable(name: string): string | undefined {

@@ -144,9 +144,11 @@ export class SearchIndex implements Index {
 
   #excepted({ except, ...query }: Query): Set<number> {
     if (!except) return new Set();
-    const sql = "SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND +at >= ?";
+    // A thread's ids rise with time, so only its end is read, however long it has grown.
+    const sql = `SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND id > coalesce(
+      (SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND +at < ? ORDER BY id DESC LIMIT 1), 0)`;
     const rows = this.#shelves(query).flatMap(({ id }) =>
-      this.#store.all<Row>(sql, id, except.thread, except.since),
+      this.#store.all<Row>(sql, id, except.thread, id, except.thread, except.since),
     );
     return new Set(rows.map(({ id }) => id));
   }
