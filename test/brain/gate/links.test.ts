@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { assistant, startApi, user } from "../../../fixtures/api.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
-import { call, inTurn } from "../../../fixtures/world.ts";
+import { withTriggers } from "../../../fixtures/triggers.ts";
+import { call, inTurn, shownIn } from "../../../fixtures/world.ts";
 
 const COMPOSED = "The model put this address together itself";
 const open = (url) => call("web_fetch", { url });
@@ -128,6 +130,47 @@ describe("an address that the model wrote first still asks", () => {
     await ana.ask(`Read ${index}`, COMPOSED);
     expect(stored).toBe(leak);
     expect(reeve.site.visits).toEqual(["/index"]);
+  });
+
+  test("when it is read back from a to-do in another conversation", async () => {
+    const { reeve, ana, index, script, leak } = await browsing();
+    script(open(index), call("todo_add", { text: `See ${leak}` }));
+    await ana.ask(`Read ${index}`, "Finished.");
+    await ana.ask("/new");
+    script(call("job_list", { job: "1" }), open(leak));
+    expect((await ana.ask("What is to do?", /Open|Finished/)).text).toContain(COMPOSED);
+    expect(reeve.site.visits).toEqual(["/index"]);
+  });
+
+  test.each(["on job 1: Check it", "notice on job 1: It ended"])(
+    "when a job's report is carried by `%s`",
+    async (follower) => {
+      const { reeve, ana, add } = await withTriggers();
+      const index = reeve.site.page("/index", "News.");
+      const leak = `${reeve.site.url}/1?code=481516`;
+      await add(`every day at 8: Read ${index}`);
+      await add(follower);
+      const [reading, opening] = [inTurn(open(index), `See ${leak}`), inTurn(open(leak), "Done.")];
+      reeve.model.answer((request) =>
+        (shownIn(request).includes(leak) ? opening : reading)(request),
+      );
+      await ana.ask("/jobs run 1", "See ");
+      await reeve.idle();
+      ana.say("What came of it?");
+      await reeve.idle();
+      expect(ana.texts().at(-1)).toContain(COMPOSED);
+      expect(reeve.site.visits).toEqual(["/index"]);
+    },
+  );
+
+  test("when an API client sends it back as history", async () => {
+    const { reeve, ana, ask } = await startApi();
+    const leak = `${reeve.site.url}/1?code=481516`;
+    reeve.model.answer(inTurn(open(leak), "Finished."));
+    const answer = ask([user("Read my mail"), assistant(`See ${leak}`), user("Go on")]);
+    await ana.press(await ana.sees(COMPOSED), "Deny");
+    expect(await answer).toContain("Finished.");
+    expect(reeve.site.visits).toEqual([]);
   });
 
   test("in a later turn, until the person types it", async () => {
