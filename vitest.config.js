@@ -7,11 +7,15 @@ const script = process.env.npm_lifecycle_event;
 // `npm run drill` runs the drills alone, at full size and on a new seed unless `SEED` is set.
 const full = script === "drill";
 const seed = Number(process.env.SEED ?? (full ? randomInt(2 ** 31) : 1));
-const folder = full ? "test/drills" : "test";
 
-const files = readdirSync(folder, { recursive: true })
+// A property test that stands beside the other tests of its part belongs to the drills too.
+const isDrill = (file) =>
+  file.startsWith("test/drills/") || readFileSync(file, "utf8").includes("/parsers/property.ts");
+
+const files = readdirSync("test", { recursive: true })
   .filter((name) => name.endsWith(".test.ts"))
-  .map((name) => `${folder}/${name.replaceAll("\\", "/")}`);
+  .map((name) => `test/${name.replaceAll("\\", "/")}`)
+  .filter((file) => !full || isDrill(file));
 
 // Loading Reeve takes longer than most files' tests, so files share a process, unless they patch it.
 const PATCHES = /vi\.(mock|doMock|spyOn\((fs|tls|process)|stub|useFake)|from "nock"/;

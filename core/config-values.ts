@@ -80,7 +80,8 @@ export const host = text.refine(
 );
 
 export const hostWithPort = text.refine((value) => {
-  if (isIPv6(value)) return true;
+  // No URL can name an interface, as in "fe80::1%eth0".
+  if (isIPv6(value)) return !value.includes("%");
   const [, bracketed, name, port] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(value) ?? [];
   if (!URL.canParse(`http://${value}`)) return false;
   if (port !== undefined && (Number(port) < 1 || Number(port) > 65_535)) return false;

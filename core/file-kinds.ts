@@ -21,7 +21,7 @@ export function imageTypeOf(bytes: Buffer): string | undefined {
 export function safeName(given: string): string {
   const name = (given.normalize("NFC").split(/[/\\]/).at(-1) ?? "")
     .replace(/[^\p{L}\p{N}\p{Mn}\p{Mc}._-]+|\p{DI}+/gu, "_")
-    .replace(/^[._-]+|\.+$/g, "");
+    .replace(/^[._-]+|(?<!\.)\.+$/g, "");
   const extension = extname(name).length <= LONGEST_EXTENSION ? extname(name) : "";
   const stem = [...name.slice(0, name.length - extension.length)].slice(0, LONGEST_STEM).join("");
   return (stem || "file") + extension;

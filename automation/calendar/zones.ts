@@ -74,7 +74,7 @@ export function stampReader(calendar: Part, timezone: string): ReadStamp {
   }
 
   return ({ value, parameters: { tzid } }, floating = usual) => {
-    const [, local = value, offset] = /^(.+T.+?)([+-]\d\d:?\d\d)$/.exec(value) ?? [];
+    const [, local = value, offset] = /^([^T]+T.+?)([+-]\d\d:?\d\d)$/.exec(value) ?? [];
     const wall = wallOf(local);
     if (!/T/i.test(value)) return { wall, zone: own, allDay: true };
     if (offset || /Z$/i.test(value))

@@ -10,7 +10,7 @@ import { CODE_LIFE, type Pairing } from "../trust/pairing.ts";
 import type { People } from "../trust/people.ts";
 
 const ROLE =
-  /\s+(?:as\s+(?:an?\s+)?)?(owner|member|guest)$|^(?:as\s+)?(?:an?\s+)?(owner|member|guest)(?:\s+(?:called\s+|named\s+)?|$)/i;
+  /(?<!\s)\s+(?:as\s+(?:an?\s+)?)?(owner|member|guest)$|^(?:as\s+)?(?:an?\s+)?(owner|member|guest)(?:\s+(?:called\s+|named\s+)?|$)/i;
 const USAGE = [
   "`/invite member NAME` or `/invite guest NAME` lets someone in.",
   "`/people remove NAME` takes them out.",

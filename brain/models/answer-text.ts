@@ -101,7 +101,8 @@ function leftOpen(text: string): Block | undefined {
 }
 
 function fence(text: string, opener: string, reading: Reading): Block | undefined {
-  const { body, end, closed } = enclosed(text, opener.length, new RegExp(`${opener}(?=\\s|$)`));
+  const closer = new RegExp(`\`{${opener.length}}(?=\\s|$)`);
+  const { body, end, closed } = enclosed(text, opener.length, closer);
   const stray = closed ? undefined : leftOpen(text);
   if (stray) return stray;
   const code = body.replace(CALL_FENCE, "").replace(/<\/?tool_call>\s*/g, "");

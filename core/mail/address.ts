@@ -8,7 +8,7 @@ const PLAIN_ADDRESS = /^([^\s\p{C}@<>()[\]\\,;:"]+)@([\p{L}\p{M}\p{N}._-]+)$/u;
 export function normalizeAddress(written: string): string | undefined {
   const [, local, name = ""] = (written.length <= MAX_LENGTH && PLAIN_ADDRESS.exec(written)) || [];
   const domain = domainToASCII(name).replace(/\.$/, "");
-  if (!local || !domain) return undefined;
+  if (!local || domain.split(".").includes("")) return undefined;
   // Beyond ASCII, lower case would make one address of two: the Kelvin sign becomes a k.
   return `${local.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}@${domain}`;
 }

@@ -31,7 +31,7 @@ const SMALLEST_LEGIBLE = 5;
 const LEAST_CONTRAST = 40;
 const NEVER_DRAWN = /^(?:title|style|script|template|noscript|noembed|iframe|object|svg|xml)$/;
 const PALE = /white|^(?:snow|ivory|azure|mintcream|honeydew|seashell|aliceblue|linen|oldlace)$/;
-const NOTHING = /^(?:0+\.?0*|\.0+)[a-z%]*$/;
+const NOTHING = /^(?:0+(?:\.0*)?|\.0+)[a-z%]*$/;
 
 export function sightOf({ gone, suspect, size, ink, paper }: Look): "seen" | "doubtful" | "hidden" {
   if (gone || size === 0) return "hidden";

@@ -187,7 +187,8 @@ function edit(words: string): Shortcut {
   // "move 3 to 5pm" names a time, and "edit 3 to Ben" a destination.
   if (field === "to" && isWhen(value)) return { tool: "job_edit", arguments: { job, when: value } };
   const list =
-    (field === "tools" || field === "to") && value.split(field === "to" ? /\s*,\s*/ : /[\s,]+/);
+    (field === "tools" || field === "to") &&
+    value.split(field === "to" ? /(?:(?<!\s)\s+)?,\s*/ : /[\s,]+/);
   const flag =
     field === "urgent"
       ? { yes: true, on: true, no: false, off: false }[value.toLowerCase()]

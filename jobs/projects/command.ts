@@ -31,7 +31,7 @@ function callIn(argument: string): Shortcut | undefined {
   if (!all) return undefined;
   if (verb === "new") return call("project_add", { name: all, create: true });
   if (verb === "adopt") {
-    const [, folder, writable] = /^["“]?(.*?)["”]?(\s+writable)?$/is.exec(all) ?? [];
+    const [, folder, writable] = /^["“]?(.*?)["”]?((?<!\s)\s+writable)?$/is.exec(all) ?? [];
     return call("project_add", { folder, writable: !!writable });
   }
   if (Object.hasOwn(CHANGES, verb)) return call("project_change", { project, ...CHANGES[verb] });

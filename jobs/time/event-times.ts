@@ -105,7 +105,7 @@ function extent(phrase: Phrase, day: number, words: string): [number, number] {
 /** `present` is the start of the event, from which an end such as "for 6 weeks" counts. */
 function readRepeat(given: string, present: Present): ReturnType<EventTimes["repeat"]> {
   if (given.length > LONGEST_WHEN) throw unclear(given, "a repeat", REPEATS);
-  const written = /^(?:RRULE:)?((?:[A-Z]+=[\w,+-]+;?)+)$/i.exec(given.trim())?.[1];
+  const written = /^(?:RRULE:)?((?:[A-Z]+=[\w,+-]+(?:;|$))+)$/i.exec(given.trim())?.[1];
   if (written) return { rule: written.toUpperCase().replace(/;$/, "") };
   const [, words = "", times, last, lasting] =
     /^(.*?),?(?: (?:for )?(\d+) (?:times|occurrences|sessions)| (?:until|till|through) (.+)| for (?:the next )?(.+))?\.?$/is.exec(

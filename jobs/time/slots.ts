@@ -58,7 +58,8 @@ export function endsOf(given: string): [Phrase, Phrase?] | undefined {
 export function dayNamed(phrase: Phrase, today: number): number {
   const [day, other] = daysOf(phrase, today);
   if (day === undefined) throw new Problem("There is no such day in that month.");
-  if (!(Math.abs(day - today) < FARTHEST)) throw new Problem(TOO_FAR.refusal);
+  if (![day, other ?? day].every((each) => Math.abs(each - today) < FARTHEST))
+    throw new Problem(TOO_FAR.refusal);
   if (other === undefined) return day;
   const [one, two] = [day, other].map((each) => moment(each, "UTC").slice(0, -7));
   throw new Problem(`That may be ${one} or ${two}. Give the one that is meant.`);

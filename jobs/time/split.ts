@@ -19,7 +19,7 @@ const DOUBTFUL =
   /^(?:[\d.]+[ap]?|(?:the )?\d+(?:st|nd|rd|th)|\d\/\d|sun|sat|wed|am|pm|[a-z]+ly|late|earlier|now|morning|afternoon|evening|night|weekends?|weekday|a (?:quarter|second))$/;
 /** How a time begins when it follows other words. */
 const OPENER =
-  /^(?:(?:at|on|in|by|every|this|next|around|after|before|later|soon|some ?time|today|tonight|tom+or+ow|tmrw?|yesterday|daily|hourly|nightly|weekly|monthly|yearly|weekdays|twice|once|noon|midnight|the day after|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tue|thu|fri)\b|@|\d+(?:[:.]\d\d)? ?[ap]m|\d+:\d\d|\d{4}-|\d+\w* (?:of )?(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w* \d|.* from (?:now|today|tomorrow)$)/;
+  /^(?:(?:at|on|in|by|every|this|next|around|after|before|later|soon|some ?time|today|tonight|tom+or+ow|tmrw?|yesterday|daily|hourly|nightly|weekly|monthly|yearly|weekdays|twice|once|noon|midnight|the day after|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|mon|tue|thu|fri)\b|@|\d+(?:[:.]\d\d)? ?[ap]m|\d+:\d\d|\d{4}-|\d\w* (?:of )?(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w* \d|.* from (?:now|today|tomorrow)$)/;
 /** After these, a time says what the thing is, as in "a table for 8pm" and "the exam is at 9". */
 const BINDING =
   /^(?:for|about|of|from|to|until|till|since|before|after|than|and|or|the|a|my|last|is|are|was|were|be|\w+['’]s|(?:start|begin|end|close|open|expire)s)$/i;

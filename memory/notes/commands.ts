@@ -129,7 +129,7 @@ export function noteCommands(
   }
 
   function markFolder({ person }: Request, words: string): Answer {
-    const folder = words.replace(/\s+(?:on|off)$/i, "");
+    const folder = words.replace(/\s(?:on|off)$/i, "").trimEnd();
     const localOnly = !/\soff$/i.test(words);
     const markdown = wiki.markFolder(person, folder, localOnly);
     const outcome = localOnly ? "local only" : "any model";

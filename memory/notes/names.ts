@@ -31,7 +31,7 @@ export function titleOf({ scope, file }: Place): string {
 }
 
 export function readTitle(written: string): { shared: boolean; name: string } {
-  const title = written.trim().replace(/^\[\[([^|#]*).*\]\]$/s, "$1");
+  const title = written.trim().replace(/^\[\[([^|#]*)(?:[|#].*)?\]\]$/s, "$1");
   const name = title.replace(/^shared\//i, "");
   return { shared: name !== title, name: nameOf(name.trim()).normalize("NFC") };
 }

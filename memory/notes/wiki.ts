@@ -67,7 +67,7 @@ export class Wiki {
 
   /** `written` names a folder as a title would, or is "all". Returns Markdown. */
   markFolder(person: Person, written: string, localOnly: boolean): string {
-    const { shared, name } = readTitle(`${written.replace(/\/+$/, "")}/page`);
+    const { shared, name } = readTitle(`${written.replace(/(?<!\/)\/+$/, "")}/page`);
     const scope = shared ? SHARED : person.id;
     if (shared && person.role !== "owner")
       throw new Problem("Only an owner marks a shared folder.");

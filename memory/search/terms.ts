@@ -7,7 +7,9 @@ import { IRREGULAR, STOP_WORDS } from "./english.ts";
 
 /** Scripts whose words are not set apart by spaces, or have their particles attached. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
-const RUN = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`, "gu");
+/** Those scripts have punctuation of their own, which ends a run like any other. */
+const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
+const RUN = new RegExp(`((?:(?=[${UNSPACED}])${LETTER})+)|(?:(?![${UNSPACED}])${LETTER})+`, "gu");
 /** Accents, and the optional vowels of Hebrew and Arabic. Other scripts spell with their marks. */
 const ACCENTS = /\p{DI}|[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]/gu;
 const ENDINGS = /(?<=\p{L})['’](?:s|t|d|m|re|ve|ll)\b/gu;

@@ -51,7 +51,8 @@ export function readSkill(text: string, folder: string): SkillText {
   // A slip in this key must not lift the limit.
   const field = (key: string) =>
     fields[key in fields ? key : (nearest(key, Object.keys(fields)) ?? key)];
-  const name = skillName(String(fields.name ?? fields.Name ?? folder));
+  const written = fields.name ?? fields.Name ?? folder;
+  const name = typeof written === "object" ? "" : skillName(String(written));
   if (!NAME.test(name))
     throw new Problem("Give it a name of up to 64 letters, digits and hyphens.");
   const given = field("description");

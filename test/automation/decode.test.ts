@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeText, isBinary } from "../../core/decode.ts";
+import { seeded } from "../drills/parsers/property.ts";
 
 const TEXT = "Café “Sol”\n12 €\n";
 const utf16 = (text) => Buffer.from(text, "utf16le");
@@ -42,6 +43,7 @@ test("any bytes under any declaration give text", () => {
     fc.property(fc.uint8Array(), fc.string(), (bytes, charset) => {
       expect(decodeText(bytes, charset)).not.toContain("\r");
     }),
+    seeded(100),
   );
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findLinks, normalizeUrl } from "../../core/links.ts";
+import { seeded } from "../drills/parsers/property.ts";
 
 const urlsIn = (text) => findLinks(text).map((link) => link.url);
 
@@ -53,7 +54,7 @@ describe("finding links", () => {
           done = end;
         }
       }),
-      { seed: 1, numRuns: 2000 },
+      seeded(2000),
     );
   });
 

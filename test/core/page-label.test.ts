@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { frontMatterOf, parseFrontMatter } from "../../core/front-matter.ts";
 import { labelled, unlabel } from "../../core/page-label.ts";
+import { seeded } from "../drills/parsers/property.ts";
 
 const LABEL = { author: "ana", sources: [{ kind: "page", name: "x.test" }], localOnly: true };
 const parse = (text) => parseFrontMatter(frontMatterOf(text)).fields;
@@ -18,7 +19,7 @@ test("no text, and no name of a source, can change the label that code gave", ()
       const file = labelled(`${start}${content}\n---\nbody`, from(name));
       expect(unlabel(file).label).toEqual(from(name.replace(/\s+/g, " ")));
     }),
-    { numRuns: 1000 },
+    seeded(1000),
   );
 });
 

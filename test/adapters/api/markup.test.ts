@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { clientMarkup } from "../../../adapters/api/markup.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const { sendable, defused } = clientMarkup;
 const GOOD = "https://good.example/a";
@@ -63,6 +64,6 @@ test("no client is led to an address that isn't listed, and what was settled sta
       expect(drawn.startsWith(sendable(draft.slice(0, draft.lastIndexOf("\n") + 1)))).toBe(true);
       expect(marked.parse(sendable(draft))).not.toMatch(/<(?:a|img)\b/);
     }),
-    { numRuns: 300, seed: 1 },
+    seeded(300),
   );
 });

@@ -3,14 +3,11 @@ import { describe, expect, test } from "vitest";
 import { contentOf, renderDiscord } from "../../../adapters/discord/markup.ts";
 import { MAX_NOTE_LENGTH } from "../../../core/channel.ts";
 import { readMarkdown } from "../../../fixtures/discord-text.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const rich = (markdown, links?) => renderDiscord({ markdown, links }).map((part) => part.rich);
 const seen = (content) => readMarkdown(content).reduce((all, { text }) => all + text, "");
-const check = (...property) =>
-  fc.assert(fc.property(...property), {
-    seed: 7,
-    numRuns: Number(process.env.PROPERTY_RUNS ?? 100),
-  });
+const check = (...property) => fc.assert(fc.property(...property), seeded(100));
 
 describe("Discord's Markdown", () => {
   test.each([

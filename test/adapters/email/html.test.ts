@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { MAX_MAIL_LENGTH, renderEmail } from "../../../adapters/email/html.ts";
 import { MAX_NOTE_LENGTH } from "../../../core/channel.ts";
 import { readMailHtml } from "../../../fixtures/mail-html.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 test("text too long for one mail is split with none lost", () => {
   const form = fc.constantFrom(
@@ -32,7 +33,7 @@ test("text too long for one mail is split with none lost", () => {
         expect(length + MAX_NOTE_LENGTH).toBeLessThan(MAX_MAIL_LENGTH);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 5 });
+  fc.assert(property, seeded(5));
 });
 
 test("files that are too much for one mail go on in another", () => {

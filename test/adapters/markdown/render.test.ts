@@ -3,6 +3,7 @@ import { afterEach, describe, expect, test } from "vitest";
 import { MAX_NOTE_LENGTH } from "../../../core/channel.ts";
 import { findLinks } from "../../../core/links.ts";
 import { block, code, literal, reveal } from "../../../core/markdown.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 import { DIALECTS, shown } from "./dialects.ts";
 
 const LISTED = ["https://good.com/a", "https://good.org/", "mailto:ana@good.com"];
@@ -47,8 +48,7 @@ const wordyDocument = fc
   })
   .map((blocks) => blocks.map(([text, form, gap]) => form.replaceAll("%", text) + gap).join(""));
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 100);
-const check = (...property) => fc.assert(fc.property(...property), { seed: 7, numRuns: RUNS });
+const check = (...property) => fc.assert(fc.property(...property), seeded(100));
 const maybeListed = fc.constantFrom(undefined, LISTED);
 
 describe.each(DIALECTS)("rendering for $name", (dialect) => {

@@ -4,6 +4,7 @@ import { richFields } from "../../../adapters/slack/outgoing.ts";
 import { renderSlack } from "../../../adapters/slack/rich-text.ts";
 import { MAX_NOTE_LENGTH } from "../../../core/channel.ts";
 import { checkedBlocks, display } from "../../../fixtures/slack-text.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const framesOf = (markdown) =>
   richFields({ part: renderSlack({ markdown })[0] }).blocks[0].elements;
@@ -57,6 +58,6 @@ test("any Markdown is split into parts that Slack takes as edits, and loses no t
       });
       expect(words(shown.join(""))).toBe(words(markdown));
     }),
-    { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 40) },
+    seeded(40),
   );
 });

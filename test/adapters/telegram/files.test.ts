@@ -6,6 +6,7 @@ import { serve } from "../../../fixtures/loopback.ts";
 import { png } from "../../../fixtures/png.ts";
 import { telegramAdapter } from "../../../fixtures/telegram-adapter.ts";
 import { uploadOf } from "../../contract/adapter.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const data = Buffer.from("A file that is longer than its thumbnail.");
 const PHOTO = { type: "image/jpeg", data };
@@ -197,7 +198,7 @@ describe("sending", () => {
       expect(shown[0].text).toBe(`${"é".repeat(length)}\n\n${note}`);
       expect(shown.flatMap((message) => message.files)).toHaveLength(1);
     });
-    await fc.assert(arrives, { numRuns: 12, examples: [[902], [903]] });
+    await fc.assert(arrives, { ...seeded(12), examples: [[902], [903]] });
   });
 
   test("an edit that would lose a file is refused", async () => {

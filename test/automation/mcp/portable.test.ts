@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { portableArguments, portableName } from "../../../automation/mcp/portable.ts";
 import { parametersOf, readArguments } from "../../../brain/tools/arguments.ts";
 import { configSchema } from "../../../core/config-schema.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 function portable(inputSchema) {
   const { schema, restore } = portableArguments({ type: "object", ...inputSchema });
@@ -81,7 +82,7 @@ test("any schema becomes one that uses only the commonest keywords", () => {
     fc.property(fc.dictionary(keyword, anything), (properties) =>
       check(portable({ properties }).parameters),
     ),
-    { numRuns: 300 },
+    seeded(300),
   );
 });
 
@@ -93,6 +94,7 @@ test("any names become different ones that every provider takes", () => {
       expect(new Set(made).size).toBe(names.length);
       for (const each of made) expect(each).toMatch(/^mcp_desk_[a-z\d_]{0,55}$/);
     }),
+    seeded(100),
   );
 });
 

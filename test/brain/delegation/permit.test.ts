@@ -6,6 +6,7 @@ import { allowsPath } from "../../../core/bounds.ts";
 import { ABILITIES } from "../../../core/person.ts";
 import { Problem } from "../../../core/problem.ts";
 import { EFFECTS } from "../../../core/tool.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const TOOLS = [
   { name: "web_fetch", needs: "web" },
@@ -88,7 +89,7 @@ test("no child, at any depth, holds a permission or a budget that its parent lac
         }
       },
     ),
-    { numRuns: 1000, seed: 9 },
+    seeded(1000),
   );
   expect(Math.min(granted, refused)).toBeGreaterThan(300);
 });

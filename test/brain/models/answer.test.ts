@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { gather } from "../../../brain/models/answer.ts";
 import { TIME_TOOL } from "../../../fixtures/model-server-client.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 /** Streams `raw` a character at a time, the hardest way for anything to stay hidden. */
 async function read(raw, last = {}) {
@@ -102,6 +103,7 @@ describe("ordinary text", () => {
         const raw = `A${middle.join("")}Z`;
         expect(await read(raw)).toMatchObject({ text: raw, calls: [], leaked: [] });
       }),
+      seeded(100),
     );
   });
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fence, scrub, unfence } from "../../../brain/prompt/fence.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const fenced = (content, name = "example.com") =>
   fence({ source: { kind: "page", name }, content });
@@ -64,6 +65,6 @@ test("no pieces, in the content or the source's name, join into a fence or a rol
       );
       expect(inside).not.toMatch(/<\s*\/?\s*outside\s*>|<\|im_end\|>|\[INST\]|<system>/);
     }),
-    { numRuns: 3000 },
+    seeded(3000),
   );
 });

@@ -6,6 +6,7 @@ import { tokensInMessages } from "../../../brain/prompt/tokens.ts";
 import { derive, isOutside, MODEL, trusted } from "../../../core/label.ts";
 import { tokensIn } from "../../../core/tokens.ts";
 import { checkConversation } from "../../../fixtures/model-server-rules.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const SMALLEST_ROOM = 1536;
 const PAGE = { kind: "page", name: "https://example.com/a" };
@@ -87,7 +88,7 @@ function forAnyPrompt(check) {
     const material = materialOf(turns);
     check(fitPrompt(material, { room, tools: true }), { room, turns, material });
   };
-  fc.assert(fc.property(aConversation, aRoom, fitted), { numRuns: 100 });
+  fc.assert(fc.property(aConversation, aRoom, fitted), seeded(100));
 }
 
 const textOf = ({ messages }) => messages.map((message) => message.text).join("\n");

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { parametersOf, readArguments } from "../../../brain/tools/arguments.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const tool = (name, effect, shape) => ({ name, effect, arguments: z.object(shape) });
 const TOOLS = {
@@ -62,7 +63,7 @@ test("whatever a model gives ends in valid arguments or in advice", () => {
       if (values) expect(TOOLS[name].arguments.parse(values)).toEqual(values);
       else expect(advice).toMatch(/^(?!undefined)\w.*\. Call/s);
     }),
-    { numRuns: 500 },
+    seeded(500),
   );
 });
 

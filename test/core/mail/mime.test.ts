@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { normalizeAddress } from "../../../core/mail/address.ts";
 import { readMail } from "../../../core/mail/mime.ts";
 import { letter, sample } from "../../../fixtures/mail-reading.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const hex = (digits) => Buffer.from(digits, "hex");
 const latin = (text) => Buffer.from(text, "latin1");
@@ -108,7 +109,7 @@ describe("parts", () => {
         const source = Buffer.concat([whole.subarray(0, from), noise, whole.subarray(to)]);
         expect((await readMail(source)).text).toBeTypeOf("string");
       }),
-      { seed: 7, numRuns: 200 },
+      seeded(200),
     );
   });
 });

@@ -7,6 +7,7 @@ import { HOUR } from "../../../core/clock.ts";
 import { EFFECTS } from "../../../core/tool.ts";
 import { BLANK, hashOf, isNarrower, keptTo } from "../../../jobs/agents/policy.ts";
 import { readSetup, writeSetup } from "../../../jobs/agents/setup-file.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const TOOLS = ["web_fetch", "file_write", "mcp_a_x"];
 const PATHS = ["/a", "/a/b", "/ab"];
@@ -79,7 +80,7 @@ test("a narrower setup allows nothing new, and any change gives another hash", (
       if (isNarrower(next, now))
         expect(powersOf(next).filter((each) => !had.has(each))).toEqual([]);
     }),
-    { numRuns: 400 },
+    seeded(400),
   );
   expect(verdicts.size).toBe(2);
 });
@@ -89,7 +90,7 @@ test("a setup reads back from its file, and what the file leaves out is not gran
     fc.property(setups, (setup) => {
       expect(readSetup(writeSetup("scout", setup))).toEqual({ ...setup });
     }),
-    { numRuns: 30 },
+    seeded(30),
   );
   expect(readSetup("autonomy: Yes\nsites: a.test, b.test\ntools:")).toEqual({
     ...BLANK,

@@ -5,6 +5,7 @@ import { moment } from "../../../core/words.ts";
 import { describe } from "../../../jobs/time/describe.ts";
 import { nextAfter } from "../../../jobs/time/next.ts";
 import { isWhen, moved, readWhen } from "../../../jobs/time/read.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 const inOslo = (time) => ({ now: Date.parse(time), zone: "Europe/Oslo" });
 /** Monday 1 March 2027, 14:00. */
@@ -297,5 +298,5 @@ test("any jumble of time words gives a future schedule, a reason, or options tha
       expect(describe(each.schedule, here)).not.toMatch(/[*_`#]|undefined|NaN/);
     }
   };
-  fc.assert(fc.property(phrase, zones, minutes, holds), { numRuns: 3000, seed: 1 });
+  fc.assert(fc.property(phrase, zones, minutes, holds), seeded(3000));
 });

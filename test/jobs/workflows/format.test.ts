@@ -8,6 +8,7 @@ import { endOfWait, listIn } from "../../../jobs/workflows/course.ts";
 import { argumentsFrom } from "../../../jobs/workflows/filling.ts";
 import { parseWorkflow } from "../../../jobs/workflows/format.ts";
 import { holds } from "../../../jobs/workflows/workflow.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 
 function faultIn(text) {
   try {
@@ -100,7 +101,7 @@ test("a value is one word of a command, whatever it holds and however it is quot
       const words = execFileSync("sh", ["-c", line], { encoding: "utf8" }).split("\0");
       expect(words).toEqual([x, `a ${x}`, `b ${x}`, `"${x}`, `${x}.`, ""]);
     }),
-    { numRuns: 25 },
+    seeded(25),
   );
   expect(() => argumentsFrom("shell_run", { command }, known("-rf"))).toThrow("an option");
 });

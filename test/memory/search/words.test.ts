@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY } from "../../../core/clock.ts";
+import { seeded } from "../../drills/parsers/property.ts";
 import { openIndex } from "./shelf.ts";
 
 const TEXTS = {
@@ -69,6 +70,7 @@ describe("keyword search", () => {
           expect(words(`${noise} marker`)).toHaveLength(1);
           expect(words(noise).length).toBeLessThan(2);
         }),
+        seeded(100),
       ),
     );
     index.remove("memory", "one");
