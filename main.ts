@@ -35,7 +35,7 @@ import { createSearch } from "./automation/search/search.ts";
 import { createSequences } from "./automation/sequences/sequences.ts";
 import { createShell } from "./automation/shell/shell.ts";
 import { pageOpener, webTools } from "./automation/web/tools.ts";
-import { createBrain } from "./brain/brain.ts";
+import { type Brain, createBrain } from "./brain/brain.ts";
 import { Budget } from "./brain/budget/budget.ts";
 import { createEmbedder } from "./brain/models/embeddings.ts";
 import { Meter } from "./brain/models/meter.ts";
@@ -44,7 +44,7 @@ import { createModels } from "./brain/models/models.ts";
 import { leavePageThreads } from "./brain/models/web/tables.ts";
 import { Halt } from "./brain/run/halt.ts";
 import { Audit } from "./core/audit.ts";
-import { TERMINAL, WEB } from "./core/channel.ts";
+import { type Adapter, TERMINAL, WEB } from "./core/channel.ts";
 import { type Clock, systemClock } from "./core/clock.ts";
 import { Connectors } from "./core/connectors.ts";
 import { openStore, storeInMemory } from "./core/database.ts";
@@ -86,6 +86,16 @@ export interface Options {
 }
 
 type Closer = () => unknown;
+type OnClose = (closer: Closer) => void;
+type Ground = ReturnType<typeof openGround>;
+type Mind = ReturnType<typeof joinBrain>;
+type Scheduling = ReturnType<typeof installScheduling>;
+type Accounts = ReturnType<typeof installAccounts>;
+type Features = ReturnType<typeof installTools> & {
+  scheduling: Scheduling;
+  accounts: Accounts;
+  agents: ReturnType<typeof installAgents>;
+};
 
 /** Whatever it had opened is released again if it fails halfway. */
 export async function openReeve(options: Options): Promise<Reeve> {
@@ -100,10 +110,24 @@ export async function openReeve(options: Options): Promise<Reeve> {
   }
 }
 
-async function assemble(
-  { env, mode, clock = systemClock, moreTools = [], chores = (own) => own, ...given }: Options,
-  onClose: (closer: Closer) => void,
-): Promise<Omit<Reeve, "close">> {
+async function assemble(options: Options, onClose: OnClose): Promise<Omit<Reeve, "close">> {
+  const ground = openGround(options, onClose);
+  const mind = joinBrain(ground, options);
+  const tools = installTools(ground, mind.brain);
+  const scheduling = installScheduling(ground, mind.brain);
+  const accounts = installAccounts(ground, mind.brain);
+  const agents = installAgents(ground, mind, scheduling, accounts);
+  const admin = installAdmin(ground, mind, { ...tools, scheduling, accounts, agents });
+  const upkeep = installChores(ground, mind.brain, options);
+  mind.brain.install(settleRestore(mind.brain, scheduling));
+  if (ground.mode !== "store") await start(ground, mind.brain, admin);
+  followSettings(ground, mind, upkeep);
+  const parts = { brain: mind.brain, jobs: scheduling.jobs };
+  return { home: ground.home, log: ground.log, operations: admin.operations, parts };
+}
+
+/** The home, the store, and the fences around the network and the disk. */
+function openGround({ env, mode, clock = systemClock, throwaway }: Options, onClose: OnClose) {
   const home = openHome(env);
   refuseHalfRestored(home);
   const secrets = new Secrets(home, env);
@@ -113,31 +137,40 @@ async function assemble(
   const resolve = (reference: string) => secrets.resolve(reference);
   const { log, close: closeLog } = openLog(home, mask, env);
   onClose(closeLog);
-  const web = new WebServer({ settings: () => config().admin, clock, log });
-  const allowPrivate = () => config().web.allowPrivate;
-  const deny = () => config().web.deny;
-  const network = { allowPrivate, deny, own: () => web.whereabouts(), clock };
-  const guard = createGuard(network);
 
   const lock = mode === "store" ? undefined : lockHome(home);
   onClose(() => lock?.release());
-  const store = given.throwaway ? storeInMemory(MIGRATIONS) : openStore(home, MIGRATIONS, clock);
+  const store = throwaway ? storeInMemory(MIGRATIONS) : openStore(home, MIGRATIONS, clock);
   onClose(() => store.close());
   const audit = new Audit(store, clock);
   const due = new Due(store, clock, log);
   const connectors = new Connectors({ store, audit, secrets });
-  const document = documentOpener({ clock, log, env });
+
+  const web = new WebServer({ settings: () => config().admin, clock, log });
+  const allowPrivate = () => config().web.allowPrivate;
+  const network = {
+    allowPrivate,
+    deny: () => config().web.deny,
+    own: () => web.whereabouts(),
+    clock,
+  };
+  const guard = createGuard(network);
   const userHome = env.HOME ?? homedir();
+  const document = documentOpener({ clock, log, env });
   const files = { home, userHome, clock, document, rules: () => config().files };
   const fence = createFence(home, userHome, files.rules);
-  const open: Openers = {
-    place: (path, reader) => fence(path, "read", reader).path,
-    document,
-    page: pageOpener({ guard, clock, log, home, document }),
-    file: fileOpener(files),
-    folder: folderOpener(files),
+  return {
+    ...{ env, mode, clock, onClose, home, userHome, log },
+    ...{ secrets, mask, resolve, settings, config, timezone },
+    ...{ store, audit, due, connectors },
+    ...{ web, network, guard, document, files, fence },
   };
-  const tools = [...webTools(open.page), ...fileTools(files), ...moreTools];
+}
+
+/** The brain, with the models that it calls and the tools that need nothing of it. */
+function joinBrain(ground: Ground, { models: lent, moreTools = [] }: Options) {
+  const { home, store, clock, log, due, audit, env, config, timezone, mask, resolve } = ground;
+  const { network, guard, document, files, fence, connectors } = ground;
   const halt = new Halt({ store, clock, audit });
   const budget = new Budget({ store, clock, due, audit, halt, timezone, config });
   const meter = new Meter({ store, clock, log, halt, budget });
@@ -149,76 +182,83 @@ async function assemble(
     network,
     settings: () => config().browser,
   });
-  onClose(chatPages.stop);
-  const { pages } = chatPages;
-  const surroundings = { env, resolve, mask, clock, log, meter, web: { pages, store } };
+  ground.onClose(chatPages.stop);
+  const surroundings = {
+    env,
+    resolve,
+    mask,
+    clock,
+    log,
+    meter,
+    web: { pages: chatPages.pages, store },
+  };
   const routing = () => config().routing;
   const models = {
     ...createModels({ configured: config().models, routing, ...surroundings }),
-    ...given.models,
+    ...lent,
   };
   const embedderFor = (entry = config().embeddings) => entry && createEmbedder(entry, surroundings);
+  const open: Openers = {
+    place: (path, reader) => fence(path, "read", reader).path,
+    document,
+    page: pageOpener({ guard, clock, log, home, document }),
+    file: fileOpener(files),
+    folder: folderOpener(files),
+  };
   const brain = createBrain({
-    home,
-    store,
-    clock,
-    log,
-    due,
-    audit,
-    mask,
-    timezone,
-    config,
-    halt,
-    budget,
-    models,
+    ...{ home, store, clock, log, due, audit, mask, timezone, config },
+    ...{ halt, budget, meter, models, open },
     embedder: embedderFor(),
     speech: createSpeech({ home, clock, log, env, config, resolve }),
-    meter,
     hasLocalAccount: (person) => connectors.of(person).some(({ localOnly }) => localOnly),
-    open,
-    tools,
+    tools: [...webTools(open.page), ...fileTools(files), ...moreTools],
   });
   brain.memory.forgetting.on("forgot", () => leavePageThreads(store));
-  brain.install(createSearch(brain.services, { guard, env, config, resolve }));
-  brain.install(createShell(brain.services, { userHome, env, guard, settings }));
-  const browser = createBrowser(brain.services, {
-    ...{ guard, env, resolve, settings: () => config().browser },
+  return { brain, models, budget, meter, chatPages, embedderFor };
+}
+
+function installTools(ground: Ground, { services, install }: Brain) {
+  const { env, userHome, guard, fence, config, settings, secrets, mask, resolve } = ground;
+  install(createSearch(services, { guard, env, config, resolve }));
+  install(createShell(services, { userHome, env, guard, settings }));
+  const browser = createBrowser(services, {
+    guard,
+    env,
+    resolve,
     fence,
+    settings: () => config().browser,
   });
-  brain.install(browser.feature);
-  const desktop = createDesktop(brain.services, { userHome, env, mask, settings });
-  brain.install(desktop);
-  brain.install(createSequences(brain.services, { browser, desktop: desktop.lease, fence }));
-  const mcp = createMcp(brain.services, { guard, env, secrets, settings });
-  onClose(mcp.stop);
+  install(browser.feature);
+  const desktop = createDesktop(services, { userHome, env, mask, settings });
+  install(desktop);
+  install(createSequences(services, { browser, desktop: desktop.lease, fence }));
+  const mcp = createMcp(services, { guard, env, secrets, settings });
+  ground.onClose(mcp.stop);
+  return { browser, mcp };
+}
+
+function installScheduling({ config, web }: Ground, brain: Brain) {
   const scheduling = createScheduling(brain, () => config().admin.publicUrl ?? web.url());
   for (const feature of scheduling.features) brain.install(feature);
-  brain.people.on("removed", ({ id }) =>
-    connectors.of(id).forEach((its) => void connectors.remove(its)),
-  );
-  const guardFor = accountGuards({
-    ...network,
-    connectors,
-    config,
-    owners: () => brain.people.owners(),
-  });
-  const { mailboxes, ...mail } = createMail(brain.services, {
-    connectors,
-    guardFor,
-    resolve,
-    config,
-    fence,
-    mask,
-  });
-  brain.install(mail.feature);
-  const { calendars, ...calendar } = createCalendar(brain.services, {
-    connectors,
-    guardFor,
-    resolve,
-    times: eventTimes,
-  });
-  brain.install(calendar.feature);
-  const accounts = { connectors, mailboxes, calendars };
+  return scheduling;
+}
+
+/** People's own mailboxes and calendars. */
+function installAccounts(ground: Ground, { services, people, install }: Brain) {
+  const { connectors, network, config, resolve, fence, mask } = ground;
+  people.on("removed", ({ id }) => connectors.of(id).forEach((its) => void connectors.remove(its)));
+  const guardFor = accountGuards({ ...network, connectors, config, owners: () => people.owners() });
+  const mail = createMail(services, { connectors, guardFor, resolve, config, fence, mask });
+  install(mail.feature);
+  const calendar = createCalendar(services, { connectors, guardFor, resolve, times: eventTimes });
+  install(calendar.feature);
+  return { connectors, mailboxes: mail.mailboxes, calendars: calendar.calendars };
+}
+
+/** What works by itself: people's agents, workflows, projects and the system agents. */
+function installAgents(ground: Ground, mind: Mind, scheduling: Scheduling, accounts: Accounts) {
+  const { home, userHome, env, clock, guard, fence, config, resolve, mask } = ground;
+  const { brain, models, budget, meter } = mind;
   const ownAgents = createAgents(brain, scheduling);
   brain.install(ownAgents.feature);
   brain.install(createWorkflows(brain, { fence }).feature);
@@ -226,72 +266,76 @@ async function assemble(
   brain.install(createProjects(brain, { config, meter, bench, mask }).feature);
   const agents = createSystemAgents(brain, { ...accounts, scheduling, models, budget, ownAgents });
   brain.install(agents.feature);
+  return agents;
+}
+
+/** The admin page, the API, and the operations behind the CLI. */
+function installAdmin(ground: Ground, { brain, models, chatPages }: Mind, features: Features) {
+  const { home, clock, log, env, web, config, settings, secrets, audit, timezone, mask } = ground;
+  const { browser, mcp, scheduling, accounts, agents } = features;
   const chat = createWeb({ history: brain.webLog, folder: join(home.root, "uploads"), clock, log });
   const api = createApi({ ...brain.forApi, settings: () => config().admin, markup: clientMarkup });
   const admin = createAdmin({
-    api,
-    chat,
+    ...{ brain, scheduling, agents, mcp, api, chat, web, ...accounts },
+    ...{ settings, secrets, env, models, checkChannel },
     handedTo: (id) =>
       browser.handedTo(id) ??
       (brain.people.get(id)?.role === "owner" ? chatPages.handed() : undefined),
-    brain,
-    scheduling,
-    agents,
-    ...accounts,
-    web,
-    mcp,
-    ...{ settings, secrets, env, models, checkChannel },
     render: unlinkedHtml,
     openThrowaway: (its) => openReeve({ ...its, mode: "store", throwaway: true, chores: () => [] }),
   });
   brain.install(admin.feature);
-  const keeping = { home, clock, env, resolve, migrations: MIGRATIONS };
-  const backups = () => backupChores({ ...keeping, settings: config().backup });
+  const operations = createOperations({
+    ...{ brain, api, admin, mcp, models, settings, audit, timezone, mask },
+    chatPages: chatPages.pages,
+    running: ground.mode !== "store",
+  });
+  return { chat, operations, mounts: () => [...mountsFor(scheduling), api.mount, admin.mount] };
+}
+
+function installChores(ground: Ground, brain: Brain, { chores = (own) => own }: Options) {
+  const { home, clock, env, config, timezone, mask, resolve, guard, web, files } = ground;
+  const backups = () =>
+    backupChores({ home, clock, env, resolve, migrations: MIGRATIONS, settings: config().backup });
   const fences = () => [
-    ...networkProbes(guard, allowPrivate(), web.url()),
+    ...networkProbes(guard, config().web.allowPrivate, web.url()),
     ...pathProbes(files, brain.people.owners()[0]),
   ];
-  const upkeep = new Chores({ ...brain.services, halt, timezone, mask }, () =>
+  const upkeep = new Chores({ ...brain.services, halt: brain.halt, timezone, mask }, () =>
     chores(listChores(brain, config(), backups(), fences)),
   );
   brain.install(upkeep);
-  brain.install(settleRestore(brain, scheduling));
-  const running = mode !== "store";
-  const operations = createOperations({
-    settings,
-    chatPages: pages,
-    brain,
-    api,
-    admin,
-    mcp,
-    models,
-    audit,
-    running,
-    timezone,
-    mask,
-  });
+  return upkeep;
+}
+
+/** Opens the ports and the channels, and sets the clock going. */
+async function start(ground: Ground, brain: Brain, admin: ReturnType<typeof installAdmin>) {
+  const { mode, home, clock, log, secrets, config, web, due, onClose } = ground;
   const server = new LocalServer(home, log);
   onClose(() => server.close());
-  const around = { secrets, menu: brain.menu(), clock, log };
-
+  const channels = new Map<string, Adapter>([[TERMINAL, createTerminal({ server, clock, log })]]);
   if (mode === "all") {
     brain.install({ health: () => ({ name: "HTTP", ...web.health() }) });
     onClose(() => web.close());
-    await web.listen([...mountsFor(scheduling), api.mount, admin.mount]);
+    await web.listen(admin.mounts());
+    const around = { secrets, menu: brain.menu(), clock, log };
+    for (const [name, adapter] of await loadAdapters(config().channels, around))
+      channels.set(name, adapter);
+    channels.set(WEB, admin.chat);
   }
-  if (mode !== "store") {
-    const services = mode === "all" ? await loadAdapters(config().channels, around) : [];
-    if (mode === "all") services.push([WEB, chat]);
-    onClose(() => Promise.race([brain.stop(), sleep(GRACE, undefined, { ref: false })]));
-    await brain.start(new Map([[TERMINAL, createTerminal({ server, clock, log })], ...services]));
-    onClose(() => due.stop());
-    due.start();
-    for (const [verb, operation] of Object.entries(operations)) server.answer(verb, operation);
-    await server.listen();
-    log.info({ pid: process.pid, mode }, "started");
-  }
+  onClose(() => Promise.race([brain.stop(), sleep(GRACE, undefined, { ref: false })]));
+  await brain.start(channels);
+  onClose(() => due.stop());
+  due.start();
+  for (const [verb, operation] of Object.entries(admin.operations)) server.answer(verb, operation);
+  await server.listen();
+  log.info({ pid: process.pid, mode }, "started");
+}
 
-  // Every other part reads its settings at each use.
+/** Every other part reads its settings at each use. */
+function followSettings(ground: Ground, mind: Mind, upkeep: Chores): void {
+  const { settings, config, secrets, clock, log, web } = ground;
+  const { brain, models, budget, embedderFor } = mind;
   settings.follow(["models"], () => models.use(config().models));
   settings.follow(["embeddings"], () => brain.memory.index.useEmbedder(embedderFor()));
   settings.follow(["budget", "models", "routing", "coders", "embeddings", "timezone"], () =>
@@ -300,12 +344,11 @@ async function assemble(
   settings.follow(["timezone"], () => brain.people.followTimezone());
   settings.follow(["timezone", "backup", "retention"], () => upkeep.refresh());
   settings.follow(["admin.host", "admin.port"], () => web.move());
+  const around = { secrets, menu: brain.menu(), clock, log };
   for (const name of CHANNEL_NAMES) {
     const load = () => loadAdapter(name, config().channels[name], around);
     settings.follow([`channels.${name}`], async () => brain.switchChannel(name, await load()));
   }
-
-  return { home, log, operations, parts: { brain, jobs: scheduling.jobs } };
 }
 
 /** The last opened goes first, and one that fails does not keep the others open. */
