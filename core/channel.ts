@@ -124,7 +124,7 @@ export interface Body {
 export interface Part {
   readonly rich: string;
   readonly plain: string;
-  /** A part with files is never edited, and its text may be empty. */
+  /** A part with files is edited only to give it a note, and its text may be empty. */
   readonly files?: readonly Upload[];
 }
 

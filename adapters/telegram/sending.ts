@@ -90,11 +90,16 @@ export function createSending(
     },
 
     async edit(place, id, message) {
-      if (message.part.files) throw new ChannelError("refused", "An edit cannot add a file.");
+      const { part, note } = message;
+      if (part.files && !note) throw new ChannelError("refused", "An edit cannot add a file.");
       const bot = currentBot();
       const target = existing(bot, place, id);
       await richOrPlain(message, (fields) =>
-        bot.call((api, abort) => api.editMessageText({ ...target, ...fields }, abort)),
+        bot.call((api, abort) =>
+          part.files
+            ? api.editMessageCaption({ ...target, ...captionFields(fields) }, abort)
+            : api.editMessageText({ ...target, ...fields }, abort),
+        ),
       ).catch((error) => {
         if (!isRefusal(error, /message is not modified/)) throw error;
       });

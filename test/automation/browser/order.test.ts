@@ -26,6 +26,8 @@ describe.skipIf(!CHROMIUM)("in a shop", () => {
     ]);
     expect(cards(reeve)).toBe(2);
     expect(reply.text).toContain("Clicked Place order");
+    // The card is a screenshot's caption, and ends as any other card does.
+    expect(await ana.sees(/looks like buying.*Allowed once$/s)).toMatchObject({ buttons: [] });
     const kept = [reeve.model.requests, reeve.query("SELECT * FROM steps"), reeve.logged()];
     expect(JSON.stringify(kept)).not.toContain(CUSTOMER.password);
     expect(lookup).not.toHaveBeenCalled();
