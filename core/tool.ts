@@ -53,6 +53,8 @@ export interface Destination {
 export interface Proposal {
   /** Exactly what is acted on: an address, a real path, a recipient. It goes in the audit log. */
   readonly target: string;
+  /** Markdown such as "merging task #3", for a receipt where the target would mean nothing to a person. */
+  readonly gist?: string;
   /** The mail addresses that it reaches. The card says if one was read, and not typed. */
   readonly recipients?: readonly string[];
   /** A graver effect than the tool's own, for these arguments. A milder one is ignored. */

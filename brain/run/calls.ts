@@ -102,7 +102,8 @@ export class Calls {
       action.errand,
     );
     const acts = verdict.outcome === "ask" || (effect !== "read" && effect !== "fetch");
-    const call = { ...step, effect, digest, acts, target: action.target, reason: verdict.reason };
+    const { target, gist } = action;
+    const call = { ...step, effect, digest, acts, target, gist, reason: verdict.reason };
 
     if (call.inDoubt && (await this.#foundDone(shift, call, prepared))) return;
     // A yes is kept through a halt.

@@ -47,7 +47,7 @@ function lineFor(call: CallStep): string | undefined {
   if (call.state === "done" && call.receipt) return `✓ ${call.receipt}`;
   if (call.state === "failed" && call.receipt) return `✗ ${call.receipt}`;
   if (!call.acts) return undefined;
-  const what = code(`${call.tool} ${bothEnds(call.target ?? "")}`.trim());
+  const what = call.gist ?? code(`${call.tool} ${bothEnds(call.target ?? "")}`.trim());
   if (call.state === "done") return `✓ ${what}`;
   if (call.state === "started" || call.inDoubt) return `? Outcome unknown: ${what}`;
   return NOT_DONE[call.state] && `✗ Not done, ${NOT_DONE[call.state]}: ${what}`;

@@ -102,6 +102,7 @@ export function landingTools(parts: {
         : "Your uncommitted work stays as it is, and no hook runs.";
       return {
         target: `${project.name} ${changes.commit}`,
+        gist: `merging task #${task} into ${target}`,
         card: `**Merge task #${task} into ${target}?**\n\n${stamp}\n\nCommit ${code(changes.commit)}. ${how}`,
         state: head,
         perform: () => orGitsWords(perform()),
@@ -139,6 +140,7 @@ export function landingTools(parts: {
       ];
       return {
         target: `${project.name} ${commit}`,
+        gist: `pushing task #${task} to ${where}`,
         card: card.filter(Boolean).join("\n\n"),
         perform: () => orGitsWords(found.perform(commit, branch).then(resultOf)),
       };

@@ -70,6 +70,8 @@ describe.skipIf(!canWork)("work on a project", () => {
     shop.commit({ "sum.sh": "echo 5\n" });
     await ana.ask("/projects merge 2", /conflicts with newer commits in:\nsum.sh/);
     shop.commit({ "sum.sh": SHOP["sum.sh"] });
+    const denied = await ana.ask("/projects merge 2", "Merge task #2 into main");
+    await ana.choose(denied, "Deny", "✗ Not done, denied: merging task #2 into main of shop");
     const card = await ana.ask("/projects merge 2", "Merge task #2 into main");
     expect(card.text).toContain(shop.git("rev-parse", "reeve/task-2"));
     expect(card.buttons.map(({ label }) => label)).toEqual(["Allow once", "Deny"]);
