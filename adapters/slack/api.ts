@@ -74,7 +74,11 @@ export function createApi(
     try {
       const value = tokens[kind]().trim();
       if (value.startsWith(prefix) && /^[\w.-]+$/.test(value)) return value;
-      throw new Problem(`The Slack ${name} should start with ${prefix}. ${remedyFor(kind)}`);
+      const other = TOKENS[kind === "bot" ? "app" : "bot"];
+      const mixUp = value.startsWith(other.prefix) ? `, and this is the ${other.name}` : "";
+      throw new Problem(
+        `The Slack ${name} should start with ${prefix}${mixUp}. ${remedyFor(kind)}`,
+      );
     } catch (error) {
       throw new ChannelError("unreachable", messageOf(error));
     }

@@ -136,7 +136,10 @@ export function encryptionOf({ tls, port }: Server): "implicit" | "starttls" | "
 /** The error for a connection that could not be made, or that broke. */
 export function unreachable(host: string, error: unknown): ChannelError {
   if (error instanceof ChannelError) return error;
-  const reason = messageOf(error);
+  const reason = messageOf(error).replace(
+    /.*SSL routines.*(wrong version number|packet length too long).*/s,
+    "it answers without TLS on that port",
+  );
   const message = /TLS|SSL|certificate/i.test(reason)
     ? `Can't make a secure connection to ${host} (${inBrief(reason)}). Check the host, port and tls settings.`
     : `Can't reach ${host} (${codeOf(error) ?? inBrief(reason)}). Check the network, the host and the port.`;

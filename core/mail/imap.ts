@@ -157,7 +157,7 @@ export class Mailbox {
       return result;
     } catch (error) {
       const { authenticationFailed, responseText } = error as ImapFlowError;
-      if (!responseText) throw unreachable(server.host, error);
+      if (!responseText) throw unreachable(`${server.host}:${server.port}`, error);
       if (authenticationFailed) throw account.refused(server, responseText);
       const message = `${server.host} answered with an error (${inBrief(responseText)}).`;
       throw new ChannelError("failing", `${message} If this lasts, ask the mail provider.`);

@@ -134,7 +134,7 @@ function faultOf(error: SMTPConnection.SMTPError, account: Account, begun: boole
   const server = account.settings.smtp;
   const { code, command, responseCode, response = error.message } = error;
   const answered = `${server.host} answered: ${inBrief(response)}`;
-  if (code === "ETLS") return unreachable(server.host, error);
+  if (code === "ETLS") return unreachable(`${server.host}:${server.port}`, error);
   if (responseCode && responseCode >= 400 && responseCode < 500) {
     return new ChannelError("unreachable", answered);
   }
@@ -147,6 +147,6 @@ function faultOf(error: SMTPConnection.SMTPError, account: Account, begun: boole
     const aboutThisMail = command === "RCPT TO" || command === "DATA";
     return new ChannelError(aboutThisMail ? "refused" : "unreachable", answered);
   }
-  if (!begun) return unreachable(server.host, error);
+  if (!begun) return unreachable(`${server.host}:${server.port}`, error);
   return new ChannelError("unknown", `${server.host} did not say whether it took the mail.`);
 }

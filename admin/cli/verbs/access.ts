@@ -2,7 +2,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { CODE_LIFE } from "../../../brain/trust/pairing.ts";
 import { openHome } from "../../../core/home.ts";
-import { code, literal } from "../../../core/markdown.ts";
+import { literal } from "../../../core/markdown.ts";
 import { ROLES } from "../../../core/person.ts";
 import { count, span } from "../../../core/words.ts";
 import { LINK_LIFE } from "../../web/sign-ins.ts";
@@ -35,7 +35,7 @@ export function accessVerbs({ program, open, io, print }: Cli): void {
       }
       const { url, running } = await operate(open, "signInLink");
       const first = running ? "" : " Reeve isn't running, so run `reeve start` first.";
-      print(options, { url }, [code(url), `It works once, for ${span(LINK_LIFE)}.${first}`]);
+      print(options, { url }, [literal(url), `It works once, for ${span(LINK_LIFE)}.${first}`]);
     });
 
   const secret = program.command("secret").description("credentials, kept encrypted");

@@ -25,6 +25,7 @@ test("a taken port is reported, stops no chat, and is used once it is free", asy
   const taken = `Port ${other.port} is taken by another program`;
   await ana.ask("/status", new RegExp(`HTTP: down. ${taken}.*admin.port`));
   expect(reeve.logged()).toContain(taken);
+  await expect(reeve.operations().signInLink()).rejects.toThrow(taken);
   await ana.ask("hi", "Hello.");
   await other.close();
   await reeve.idle();

@@ -146,7 +146,7 @@ describe("a channel", () => {
     const landing = async (user?) => (await visit(await linkFor(reeve, user))).headers.location;
     expect(await landing()).toBe("/setup");
     const { token, url: apiUrl, bot } = reeve.telegram;
-    await press(stepFor("telegram"), CONNECT, { token: ` ${token}\n`, apiUrl });
+    await press(stepFor("telegram"), CONNECT, { token: ` "${token}"\n`, apiUrl });
     reeve.clock.jump(reeve.clock.now() + 10 * MINUTE);
     await reeve.reconnected();
     expect((await owner.get("/setup?step=pair")).words).toContain("That code has run out");
@@ -182,7 +182,7 @@ describe("a channel", () => {
     slack: ({ tokens, settings }) => ({
       right: { botToken: tokens.bot, appToken: tokens.app, apiUrl: settings.apiUrl },
       wrong: [
-        [{ botToken: tokens.app }, "should start with xoxb-"],
+        [{ botToken: tokens.app }, "should start with xoxb-, and this is the app-level token"],
         [{ appToken: "xapp-wrong" }, "does not accept the app-level token"],
       ],
       link: "slack.com/app_redirect?channel=",
@@ -194,7 +194,8 @@ describe("a channel", () => {
         ...{ "smtp.host": smtp.host, "smtp.port": smtp.port, "smtp.tls": false },
       },
       wrong: [
-        [{ "smtp.port": await freePort() }, "Can't reach 127.0.0.1"],
+        [{ "smtp.port": await freePort() }, "Can't reach 127.0.0.1:"],
+        [{ "imap.tls": true }, `127.0.0.1:${imap.port} (it answers without TLS on that port)`],
         [{ "imap.password": "" }, "Set a password"],
         [{ "imap.port": "many" }, "For “IMAP port”, write a whole number"],
       ],

@@ -22,6 +22,8 @@ export interface Field {
   readonly advanced?: true;
   /** Makes it a credential, which is kept as a secret of this name. */
   readonly secret?: string;
+  /** Unlike a password it holds no quote marks, so any around it were copied by mistake. */
+  readonly token?: true;
   /** Of a credential that was typed. It may throw a `Problem`. */
   readonly check?: (value: string) => void;
   /** Another key that refers to the same secret. */
@@ -85,7 +87,8 @@ export function fillIn(
   draft: Draft,
   before: Config,
 ): void {
-  const typed = ({ key }: Field) => given(key).trim();
+  const typed = ({ key, token }: Field) =>
+    token ? given(key).replace(/^[\s"'`“”‘’]+|[\s"'`“”‘’]+$/g, "") : given(key).trim();
   const held = ({ key }: Field) => valueAt(before, pathOf(form, key));
   const isChanged = (field: Field) => typed(field) !== given(`was.${field.key}`);
   const moved = form.fields.find((field) => field.destination && isChanged(field));

@@ -40,7 +40,7 @@ const HOSTED: Form = {
       required: true,
       destination: true,
     },
-    { key: "key", label: "API key", secret: "model" },
+    { key: "key", label: "API key", secret: "model", token: true },
     { key: "model", label: "Model", help: "Exactly as the service names it.", required: true },
     ...PAYING,
   ],
@@ -49,7 +49,7 @@ const HOSTED: Form = {
 const ANTHROPIC: Form = {
   path: HOSTED.path,
   fields: [
-    { key: "key", label: "API key", secret: "anthropic", required: true },
+    { key: "key", label: "API key", secret: "anthropic", token: true, required: true },
     {
       key: "model",
       label: "Model",
