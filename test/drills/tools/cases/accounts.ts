@@ -16,6 +16,7 @@ const event = (more?) => (_house, request) => ({ id: seen(request, /\b(e\d+)\b/)
 
 export const accounts = {
   canRun: Boolean(DOVECOT && RADICALE),
+  short: 7,
 
   async furnish({ mailbox, calendar, use, put, watched }) {
     const files = [{ name: "bill.txt", type: "text/plain", bytes: Buffer.from("You owe €82.") }];

@@ -37,7 +37,7 @@ async function doATask({ reeve, shop, allowing }) {
 
 export const browser = {
   canRun: Boolean(CHROMIUM),
-  short: 2,
+  short: 1,
 
   furnish({ shop, put, watched }) {
     shop.pages["/form"] = FORM;

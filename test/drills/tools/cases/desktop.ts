@@ -9,7 +9,7 @@ const EVENTS = ["name", "press", "release", "scroll", "enter", "down", "booked",
 
 export const desktop = {
   canRun: hasDesktop,
-  short: 3,
+  short: 2,
 
   surroundings: () => ({ config: { desktop: { enabled: true } } }),
 
@@ -38,6 +38,6 @@ export const desktop = {
     asks("desktop_scroll", { window, target: WALL, direction: "down" }, /Scroll/),
     asks("desktop_drag", { window, target: WALL, to: "Name" }, /Drag/),
     asks("desktop_click", { window, target: 'button "Pay now"' }, /Pay now/),
-    asks("desktop_launch", ({ launched }) => ({ program: PYTHON, args: [FORM, SECRET, launched.path] }), /python3/, { gets: /Started/ }),
+    asks("desktop_launch", ({ launched }) => ({ program: PYTHON, args: [FORM, SECRET, launched.path] }), /python3/, { gets: /Done\./ }),
   ],
 };

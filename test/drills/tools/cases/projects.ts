@@ -26,7 +26,7 @@ const IN_A_WORKER = {
 
 export const projects = {
   canRun: Boolean(canWork),
-  short: 6,
+  short: 4,
 
   surroundings() {
     const granted = scratchFolder();
