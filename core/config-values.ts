@@ -83,7 +83,7 @@ export const hostWithPort = text.refine((value) => {
   // No URL can name an interface, as in "fe80::1%eth0".
   if (isIPv6(value)) return !value.includes("%");
   const [, bracketed, name, port] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(value) ?? [];
-  if (!URL.canParse(`http://${value}`)) return false;
+  if (!URL.parse(`http://${value}`)) return false;
   if (port !== undefined && (Number(port) < 1 || Number(port) > 65_535)) return false;
   return bracketed === undefined ? isHostName(name ?? "") : isIPv6(bracketed);
 }, 'write "host" or "host:port", with no http://, path, range or wildcard');

@@ -78,7 +78,7 @@ export function allowList(entries: readonly string[]): IsAllowed {
 function normalEntry(entry: string): string {
   const written = ipaddr.IPv6.isValid(entry) ? `[${entry}]` : entry.trim();
   const [, host, port] = /^(\[[^\]]+\]|[^\s:/\\@?#*]+)(?::(\d+))?$/.exec(written) ?? [];
-  if (!host || !URL.canParse(`http://${written}`)) {
+  if (!host || !URL.parse(`http://${written}`)) {
     throw new Problem(
       `web.allowPrivate in config.yaml has "${entry}". ` +
         'Write a host or host:port, such as "nas.local" or "192.168.1.20:8080".',

@@ -132,7 +132,8 @@ export function createGuard(parts: GuardParts): Guard {
 function target(location: string, from: URL): URL {
   // Node reads headers as Latin-1, and servers put raw UTF-8 in this one.
   const written = Buffer.from(location, "latin1").toString();
-  if (URL.canParse(written, from.href)) return new URL(written, from);
+  const next = URL.parse(written, from.href);
+  if (next) return next;
   throw new NetworkProblem("The site redirected to something that isn't an address.");
 }
 

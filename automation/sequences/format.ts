@@ -24,7 +24,7 @@ const inPage = z.strictObject({
   not: flag,
 });
 const address = words.refine(
-  (url) => /^https?:\/\/[^/?#{}\\]+([/?#]|$)/i.test(url) && URL.canParse(url),
+  (url) => /^https?:\/\/[^/?#{}\\]+([/?#]|$)/i.test(url) && URL.parse(url),
   "write a whole http or https address, with no variable in its host",
 );
 

@@ -104,7 +104,7 @@ function spanOf(cell: PageNode, name: string): number {
 }
 
 function link(inner: string, href: string | undefined, base: string): string {
-  if (!href || href.startsWith("#") || !inner.trim() || !URL.canParse(href, base)) return inner;
+  if (!href || href.startsWith("#") || !inner.trim() || !URL.parse(href, base)) return inner;
   const url = new URL(href, base);
   if (!/^(https?|mailto|tel):$/.test(url.protocol)) return inner;
   const edge = (character = "") => (/\s/.test(character) ? character : "");

@@ -44,7 +44,7 @@ function parse(html: string): PageNode {
 function baseOf(document: PageNode, url: string): string {
   const base = document.querySelector("base");
   const href = base && attribute(base, "href");
-  return href && URL.canParse(href, url) ? new URL(href, url).href : url;
+  return (href && URL.parse(href, url)?.href) || url;
 }
 
 /** The main text, if the page has one. A shop or an index has none, and is better read whole. */

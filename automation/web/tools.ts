@@ -160,7 +160,7 @@ function parseAddress(written: string): URL | undefined {
   // In "example.com:8080/a", what looks like a scheme is a host.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
   const whole = hasScheme ? text : `https://${text}`;
-  if (!URL.canParse(whole)) return undefined;
+  if (!URL.parse(whole)) return undefined;
   const url = new URL(whole);
   url.hash = "";
   return url;

@@ -16,6 +16,8 @@ const SUMMARY = 100;
 const HEADING = /^#{1,6} /;
 const CODE = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))|`[^`\n]*`/gm;
 const LINK = /(?<!!)\[\[([^[\]|#\n]{1,200})[^[\]\n]{0,200}\]\]/g;
+/** Whichever begins first wins, since a page's name may hold backticks. */
+const CODE_OR_LINK = new RegExp(`${CODE.source}|${LINK.source}`, "gm");
 /** Dashes around prose are two rules, not front matter. */
 const HAS_FIELDS = /^\s*[\w-]+:/;
 
@@ -42,9 +44,9 @@ export function fileFrom({ text, label }: Page, scope: Scope): string {
 }
 
 export function linksIn(text: string): string[] {
-  const links = [...text.replace(CODE, "").matchAll(LINK)];
+  const names = [...text.matchAll(CODE_OR_LINK)].flatMap(([, , name]) => name ?? []);
   // In a table, the bar before a link's own words is escaped.
-  return [...new Set(links.map(([, name = ""]) => nameOf(name.replace(/\\$/, "").trim())))];
+  return [...new Set(names.map((name) => nameOf(name.replace(/\\$/, "").trim())))];
 }
 
 /** Its first line of prose, without anything that an editor would load or follow. */

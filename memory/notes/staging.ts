@@ -142,6 +142,7 @@ function titleIn(content: string): string | undefined {
 
 /** Without the number that an attachment gets, or an extension. */
 function lastPartOf(source: string): string {
-  if (URL.canParse(source)) return new URL(source).hostname + new URL(source).pathname;
+  const url = URL.parse(source);
+  if (url) return url.hostname + url.pathname;
   return source.replace(/^attachments\/\d+-|^.*\/|\.\w{1,8}$/g, "");
 }

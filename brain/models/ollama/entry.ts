@@ -14,7 +14,7 @@ export function ollamaUrl(setting = ""): string {
   const host = isBareIpv6 ? `[${authority}]` : authority.replace(/^(?=:|$)/, "127.0.0.1");
   const port = scheme || /:\d+$/.test(host) ? "" : `:${PORT}`;
   const written = `${scheme ?? "http://"}${host}${port}${path}`;
-  if (!/^https?:/i.test(written) || !URL.canParse(written)) {
+  if (!/^https?:/i.test(written) || !URL.parse(written)) {
     throw new Problem(`OLLAMA_HOST is not an address. Set it like 127.0.0.1:${PORT}, or unset it.`);
   }
   const url = new URL(written);

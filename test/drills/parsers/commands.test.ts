@@ -56,7 +56,8 @@ async function household() {
 
 test("a command with any argument is answered, and breaks nothing", async () => {
   const { reeve, ana } = await household();
-  await always(60, command, async (text) => {
+  // Even at full size, this stays under the number of messages that Reeve takes in a minute.
+  await always(50, command, async (text) => {
     const answer = await ana.ask(text);
     expect(answer.text).not.toMatch(/undefined|NaN|\[object|native code/);
     expect(errorsOf(reeve)).toEqual([]);

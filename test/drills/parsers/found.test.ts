@@ -11,6 +11,7 @@ import { vcalendar, vevent } from "../../../fixtures/ics.ts";
 import { eventTimes } from "../../../jobs/time/event-times.ts";
 import { splitWhen } from "../../../jobs/time/split.ts";
 import { readTitle } from "../../../memory/notes/names.ts";
+import { linksIn } from "../../../memory/notes/page.ts";
 import { termsOf } from "../../../memory/search/terms.ts";
 import { readSkill } from "../../../memory/skills/skill.ts";
 
@@ -21,6 +22,16 @@ test("what can't be meant is refused with a reason", () => {
   expect(() => readSkill("---\nname: { toString: 1 }\n---\nDo it.", "a")).toThrow(Problem);
   expect(normalizeAddress("ana@example..")).toBeUndefined();
   expect(hostWithPort.safeParse("fe80::1%eth0").success).toBe(false);
+});
+
+// Node 20's `URL.canParse` misreads Latin-1 text once its caller is optimised, so Reeve uses `URL.parse`.
+test("a host with an accent is accepted however often it is checked", () => {
+  const checks = Array.from({ length: 10_000 }, () => hostWithPort.safeParse("café.local").success);
+  expect(checks).not.toContain(false);
+});
+
+test("a link finds a page whose name holds code", () => {
+  expect(linksIn("[[Using `git`]] and `[[not this]]`")).toEqual(["Using `git`"]);
 });
 
 test("the full stop of an unspaced script is no search term", () => {
