@@ -46,3 +46,14 @@ export function ticksAround(text: string, least: number): string {
 export function unmarked(markdown: string): string {
   return markdown.replace(/(`+) ?(.*?) ?\1|\\(.)|\*\*/g, "$2$3");
 }
+
+/** Text, or what a condition leaves in its place. */
+type Piece = string | false | 0 | null | undefined;
+
+export function paragraphs(...pieces: Piece[]): string {
+  return pieces.filter(Boolean).join("\n\n");
+}
+
+export function bullets(...items: Piece[]): string {
+  return items.flatMap((item) => (item ? `- ${item}` : [])).join("\n");
+}

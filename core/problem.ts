@@ -19,3 +19,13 @@ export function codeOf(error: unknown): string | undefined {
   if ("code" in error && typeof error.code === "string") return error.code;
   return "cause" in error ? codeOf(error.cause) : undefined;
 }
+
+/** What `work` gives, or nothing if it throws a `Problem`. Any other error is a fault, and passes on. */
+export function unlessProblem<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Problem) return undefined;
+    throw error;
+  }
+}

@@ -18,6 +18,17 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
 }
 
+/** "a, b and c" */
+export function listed(items: readonly (string | number)[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join();
+}
+
+/** "3rd" */
+export function ordinal(number: number): string {
+  const teen = Math.floor(number / 10) % 10 === 1;
+  return `${number}${(!teen && ["th", "st", "nd", "rd"][number % 10]) || "th"}`;
+}
+
 export function size(bytes: number): string {
   const megabytes = bytes / (1024 * 1024);
   // Rounded up, so that a file just over a limit does not seem to be within it.
@@ -66,3 +77,20 @@ export function moment(at: number, timeZone: string): string {
   );
   return `${weekday} ${day} ${month} ${year}, ${hour}:${minute}`;
 }
+
+/** "Fri 25 Dec 2026" */
+export function dayWords(at: number, timeZone: string): string {
+  return moment(at, timeZone).slice(0, -", 09:30".length);
+}
+
+/** "09:30" */
+export function clockWords(at: number, timeZone: string): string {
+  return moment(at, timeZone).slice(-"09:30".length);
+}
+
+/** Numbered as in `Date`. */
+export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+export const MONTHS =
+  "January February March April May June July August September October November December".split(
+    " ",
+  );
