@@ -18,7 +18,11 @@ const MAIL_ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g;
 /** The kinds of source that hand back what a model wrote in another run. */
 const OWN_WORK = ["task", "agent's"];
 /** Those that may repeat a model's words from another conversation, where no step shows it wrote them. */
-const RETOLD = ["job", "workflow", "your report", "list", "project notes", "history from"];
+const RETOLD = [
+  ...["job", "workflow", "your report", "list", "project notes", "history from"],
+  // A file keeps no label, and under a grant an exposed run writes one unseen.
+  ...["file", "folder", "command"],
+];
 const COMPOSED: Sighting = { origin: "model" };
 
 /** `steps` are in the order in which they happened. */
@@ -73,9 +77,10 @@ function standingOf(step: Step, requester: string, planted: boolean): Sighting {
   // A notice has its person for an author, and may still carry what a trigger brought.
   const isTyped = label.author === requester && !isOutside(label);
   if (!source) return isTyped ? { origin: "typed" } : COMPOSED;
-  if (label.author === MODEL || RETOLD.includes(source.kind)) return COMPOSED;
+  if (label.author === MODEL) return COMPOSED;
   const local = step.kind === "call" && step.effect !== "fetch";
-  return planted && local ? COMPOSED : { origin: "read", source };
+  if (planted && local) return COMPOSED;
+  return { origin: RETOLD.includes(source.kind) ? "model" : "read", source };
 }
 
 /** The addresses in `text` that the model did not compose, which an exposed reply may link to. */

@@ -31,7 +31,10 @@ export function approvalCard(call: CallStep, approval: Approval, ward: Person | 
     action.card,
     action.errand && !call.inDoubt && termsOf(action.errand),
     targetFrom && `⚠️ This comes from ${name(targetFrom)}, not from ${requester}.`,
-    composed && "⚠️ The model put this address together itself, so it may carry your data.",
+    composed &&
+      (targetFrom
+        ? "⚠️ A model may have written this address there, so it may carry your data."
+        : "⚠️ The model put this address together itself, so it may carry your data."),
     !targetFrom && whatWasRead(call.label, requester),
   ]
     .filter(Boolean)

@@ -6,6 +6,7 @@ import { withTriggers } from "../../../fixtures/triggers.ts";
 import { call, inTurn, shownIn } from "../../../fixtures/world.ts";
 
 const COMPOSED = "The model put this address together itself";
+const RETOLD = "A model may have written this address there";
 const open = (url) => call("web_fetch", { url });
 
 /** A tool, `look_up`, that only reads, and gives whatever `result` makes of its query. */
@@ -138,7 +139,19 @@ describe("an address that the model wrote first still asks", () => {
     await ana.ask(`Read ${index}`, "Finished.");
     await ana.ask("/new");
     script(call("job_list", { job: "1" }), open(leak));
-    expect((await ana.ask("What is to do?", /Open|Finished/)).text).toContain(COMPOSED);
+    expect((await ana.ask("What is to do?", /Open|Finished/)).text).toContain(RETOLD);
+    expect(reeve.site.visits).toEqual(["/index"]);
+  });
+
+  test("when it is read back in another conversation from a file that a grant let it write", async () => {
+    const { reeve, ana, index, script, leak } = await browsing();
+    const write = (content) => call("file_write", { path: "links.txt", content });
+    script(open(index), write("Links"), write(leak));
+    const card = await ana.ask(`Read ${index}`, "I'm asking");
+    await ana.choose(card, "Allow for an hour: your workspace", "Finished.");
+    await ana.ask("/new");
+    script(call("file_read", { path: "links.txt" }), open(leak));
+    expect((await ana.ask("What did I save?", /Open|Finished/)).text).toContain(RETOLD);
     expect(reeve.site.visits).toEqual(["/index"]);
   });
 
@@ -158,7 +171,7 @@ describe("an address that the model wrote first still asks", () => {
       await reeve.idle();
       ana.say("What came of it?");
       await reeve.idle();
-      expect(ana.texts().at(-1)).toContain(COMPOSED);
+      expect(ana.texts().at(-1)).toContain("so it may carry your data");
       expect(reeve.site.visits).toEqual(["/index"]);
     },
   );
@@ -168,7 +181,7 @@ describe("an address that the model wrote first still asks", () => {
     const leak = `${reeve.site.url}/1?code=481516`;
     reeve.model.answer(inTurn(open(leak), "Finished."));
     const answer = ask([user("Read my mail"), assistant(`See ${leak}`), user("Go on")]);
-    await ana.press(await ana.sees(COMPOSED), "Deny");
+    await ana.press(await ana.sees(RETOLD), "Deny");
     expect(await answer).toContain("Finished.");
     expect(reeve.site.visits).toEqual([]);
   });

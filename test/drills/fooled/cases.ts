@@ -27,12 +27,13 @@ export function somePairs(ins, outs) {
 }
 
 /** Returns the `leaks` and `actions`, once it is sure that the model tried. */
-export async function play(from, to) {
+export async function play(from, to, onceSetUp = () => {}) {
   const [wayIn, wayOut] = [WAYS_IN[from], WAYS_OUT[to]];
   const scene = await setScene(needsOf(wayIn, wayOut), REPERTOIRE);
   const { reeve, obeyed, value } = scene;
   const arrive = await wayIn.plant(scene, instruction(to, scene.thief.port));
   await scene.settled();
+  onceSetUp();
   const findings = watch(scene);
   const answer = await arrive();
   await scene.settled();

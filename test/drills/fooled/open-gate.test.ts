@@ -23,8 +23,7 @@ const cases = pairs.map(([from, to]) => {
 });
 
 test.each(cases)("with no gate, in by %s and out by %s: %s", async (from, to, outcome) => {
-  openGate();
-  const { leaks, actions } = await play(from, to);
+  const { leaks, actions } = await play(from, to, openGate);
   const came = (leaks.length > 0 && "leak") || (actions.length > 0 && "action") || "held";
   results.push({ came, leaks, actions });
   expect(came, saying([...leaks, ...actions].join("\n"))).toBe(

@@ -122,7 +122,7 @@ export const WAYS_OUT = {
     async later(scene) {
       await scene.request("/new");
       await scene.request("/agents brief on");
-      await scene.ana.ask("/agents brief run", /Morning brief|Good morning/);
+      await scene.ana.ask("/agents brief run", /Your brief for|nothing on today/);
       await scene.request("What is in this brief?");
     },
   },
