@@ -2,7 +2,8 @@
  * A message that was sent twice and never confirmed may not have arrived at all. It does not go a
  * third time unasked: its reader gets a card that offers it. A card is shown until it gets through.
  */
-import { type Clock, SECOND } from "../../core/clock.ts";
+import { addressKey } from "../../core/channel.ts";
+import { type Clock, HOUR, SECOND } from "../../core/clock.ts";
 import type { Asker } from "../../core/decision.ts";
 import type { Due, Timetable } from "../../core/due.ts";
 import type { Store } from "../../core/store.ts";
@@ -15,8 +16,9 @@ import type { Outbox, Post } from "./outbox.ts";
 
 /** The line has only just failed twice. */
 const PAUSE = 5 * SECOND;
-/** The pause grows with a card's age, so a platform that confirms nothing gets few copies of it. */
+/** The pause grows with each copy of a card, so a platform that confirms nothing gets few. */
 const SLOWING = 4;
+const LONGEST_PAUSE = 6 * HOUR;
 const AGAIN = { id: "again", label: "Send it again", outcome: "Sent again" };
 const HAVE_IT = { id: "leave", label: "I have it", outcome: "Not sent again" };
 
@@ -46,9 +48,13 @@ export class Doubts {
 
   /** Inside the transaction that gives up on the message, or on a part of it. */
   raise(message: number, post: Post): void {
-    const now = this.parts.clock.now();
-    const age = now - (this.#pending(post)?.created_at ?? now);
-    this.#times.set(String(message), now + PAUSE + SLOWING * age);
+    const { store, clock } = this.parts;
+    const sql = "SELECT id FROM outbox WHERE decision = ? AND lane = ? AND id < ?";
+    const copies = store.all(sql, post.decision ?? 0, addressKey(post.to), message).length;
+    this.#times.set(
+      String(message),
+      clock.now() + Math.min(PAUSE * SLOWING ** copies, LONGEST_PAUSE),
+    );
   }
 
   #follow(message: number): void {
@@ -57,7 +63,7 @@ export class Doubts {
     if (!post) return;
     const { to, answers } = post;
     if (post.decision !== undefined) {
-      const decision = this.#pending(post);
+      const decision = decisions.pending().find(({ id }) => id === post.decision);
       if (decision) decisions.show(decision, to, answers);
       return;
     }
@@ -80,10 +86,6 @@ export class Doubts {
       choices: [AGAIN, HAVE_IT],
       data: message,
     });
-  }
-
-  #pending({ decision }: Post) {
-    return this.parts.decisions.pending().find(({ id }) => id === decision);
   }
 
   /** It is read only when it is needed, so that what has been erased since is not sent. */

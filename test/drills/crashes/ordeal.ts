@@ -57,12 +57,18 @@ export async function undergo({ seed, messages, kills, people: size, rounds, bud
   const onCall = () => cues.emit("model call");
   world.model.answer(playModel({ requests, dice: chance(seed, "model"), ...faults, onCall }));
   const onSend = (text) => cues.emit(/From \w+:.*Parcel|^Parcel/s.test(text) ? "action" : "send");
+  const ping = (chat) => people.find(({ user }) => String(user.chat) === String(chat))?.ping();
   for (const platform of [world.telegram, world.discord, world.slack]) {
     platform.onCall(({ method, params }) => {
+      if (!/typing|action|history|getMessages/i.test(method))
+        ping(params.chat_id ?? params.channel);
       if (SENDS.includes(method)) onSend(params.text ?? params.content ?? "");
     });
   }
-  world.email.smtp.onMail(({ plain }) => onSend(plain));
+  world.email.smtp.onMail(({ plain, recipients }) => {
+    ping(recipients[0]);
+    onSend(plain);
+  });
 
   /** Whoever waits for no answer may write. A chat line may have another on its heels. */
   function write() {
@@ -83,8 +89,7 @@ export async function undergo({ seed, messages, kills, people: size, rounds, bud
   let failure;
   function tick() {
     try {
-      // Reading a long chat is slow, so those who expect nothing do it seldom.
-      for (const person of people) if (person.open.size > 0 || idly.odds(0.1)) person.look();
+      for (const person of people) person.look();
       write();
       // Slack offers again what was not acknowledged, and drops it if nobody is connected then.
       if (idly.odds(0.02)) world.slack.redeliver();

@@ -15,6 +15,7 @@ export class Person {
   #got = new Set();
   #cards = new Map();
   #noticed = new Set();
+  #messages;
 
   /** `drill` has `requests`, `arrivals()`, `life()`, `isKillDue()`, `count(what)` and `onPress()`. */
   constructor(user, channel, drill) {
@@ -30,10 +31,15 @@ export class Person {
     this.user.say(KINDS[request.kind].words(request));
   }
 
+  /** Reading a long chat is slow, so they do it anew only when something has happened there. */
+  ping() {
+    this.#messages = undefined;
+  }
+
   /** Reads the chat, and acts on it. */
   look() {
-    const messages = this.user.messages();
-    for (const message of messages) {
+    this.#messages ??= this.user.messages();
+    for (const message of this.#messages) {
       const { is, tokens } = read(message.text) ?? {};
       if (is) for (const token of tokens) this.#got.add(`${is} ${token}`);
       else if (message.text.includes("/retry")) this.#retry(message);

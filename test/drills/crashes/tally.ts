@@ -82,7 +82,8 @@ export function tally({ requests, shown, arrivals }) {
       "Reminders and jobs that fired": where(
         ({ got }) => got("reminder").length + got("report").length > 0,
       ).length,
-      "Previews left behind": texts.filter((text) => text.trim() === MUSING.trim()).length,
+      "Half-written previews left behind": texts.filter((text) => text.trim() === MUSING.trim())
+        .length,
     },
   };
 }
