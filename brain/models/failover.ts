@@ -88,7 +88,7 @@ function unserved({ wanted }: Route, { choice }: Pick<ModelRequest, "choice">): 
     choice?.only && wanted.length === 0
       ? `There is no model ${code(choice.name)} in config.yaml. /model lists those that there are.`
       : "The model for this serves only the owner, in private. The owner can add another under Settings, Models.";
-  return { ok: false, fault: "none", message };
+  return { ok: false, fault: "none", lasting: true, message };
 }
 
 /** What to tell the person, if it isn't the model that they would expect. */

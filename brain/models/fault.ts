@@ -162,6 +162,7 @@ export function inBrief(failure: ModelFailure): string {
 export const NOT_LOCAL: ModelFailure = {
   ok: false,
   fault: "none",
+  lasting: true,
   message:
     "This conversation holds text that must stay on this machine, and no model runs here. Add a local model to config.yaml, or start afresh with /new.",
 };
@@ -172,6 +173,7 @@ export const HOW_TO_CONSENT =
 export const UNCONSENTED: ModelFailure = {
   ok: false,
   fault: "none",
+  lasting: true,
   message: `A hosted model could answer, but may not take over from a local one. ${HOW_TO_CONSENT}`,
 };
 

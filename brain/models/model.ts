@@ -141,6 +141,8 @@ export interface ModelFailure {
   readonly message: string;
   /** In milliseconds, if the server named a delay. */
   readonly retryAfter?: number;
+  /** No model may take this call, and none will until the config is changed. */
+  readonly lasting?: true;
   /** For the owner: what a chat page showed. */
   readonly screenshot?: Upload;
   /** If it was deferred for want of budget. */

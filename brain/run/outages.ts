@@ -25,6 +25,7 @@ const SLOW_RETRIES: Partial<Record<ModelFault, number>> = { auth: MINUTE, page: 
 /** A stumble that is over this soon is not worth a message. */
 const STUMBLE = 3 * SECOND;
 const PROMISE = "I'll answer as soon as it's back, if that is within the hour.";
+const NONE_FOR_A_GROUP = "I have no model that may answer here. The owner can add one.";
 
 interface Outage {
   since: number;
@@ -69,15 +70,21 @@ export class Outages {
     this.#retries.clear(String(run.id));
   }
 
-  suffer(run: Run, { fault, message: detail, retryAfter }: ModelFailure, took: number): void {
+  suffer(run: Run, failure: ModelFailure, took: number): void {
+    const { fault, retryAfter, lasting } = failure;
     const { store, clock, runs, replies, outbox, reach } = this.parts;
     const now = clock.now();
     // The details name this machine's servers, which is no business of a group.
-    const message = run.context.audience === "group" ? "The model isn't answering." : detail;
+    const forGroup = lasting ? NONE_FOR_A_GROUP : "The model isn't answering.";
+    const message = run.context.audience === "group" ? forGroup : failure.message;
     const { since, failures, told } = this.#of(run) ?? { since: now, failures: 0, told: 0 };
     // Those commands act on a chat, and would not bring back a run that no message began.
     const fail = (why: string, remedy: string) =>
       replies.fail(run, run.context.attended ? `${why} ${remedy}` : why);
+    if (lasting) {
+      fail(message, "Once there is a model for this, send /retry.");
+      return;
+    }
     const isUseless = USELESS.includes(fault);
     // Work that named its model is told at once that it cannot have it.
     const isUnserved = run.context.model?.only && ["none", "missing", "auth"].includes(fault);

@@ -17,6 +17,10 @@ const PREFACES = new RegExp(`^(?:${HEARD} .*\\n\\n)+`);
 const RECEIPT = /^(✓|✗|⚠|\? Outcome unknown)/;
 const WARNING = /^⚠\ufe0f? /;
 const ENDING_LENGTH = 2500;
+/** A private key's lines of base64, with the short one that ends it. */
+const KEY_BODY = /(?:[A-Za-z0-9+/=]{40,}\s*)+(?:[A-Za-z0-9+/=]{1,39}\s+(?=-----END))?/g;
+const HAS_FILE = "It comes with a file, which I can't read out.";
+const HAS_KEY = "Warning: I left out what looks like a key, so read the card before you allow it.";
 const ADDRESS = /\bhttps?:\/\/([^\s/?#)]*)[^\s)]*/gi;
 const PICTURES = /\p{Extended_Pictographic}\ufe0f?|^[\s>•-]+(?<=\s)|^[✗?] /gmu;
 /** Engines pass over these, or take them for markup, and in a command each changes what is done. */
@@ -50,7 +54,8 @@ export function scriptFor(
   const own = post.markdown.replace(PREFACES, "");
   const prose = whole ? own : own.replace(BLOCK, "Some of this is only in the text.");
   const written = plain(prose);
-  const safe = withoutSecrets(written);
+  const masked = maskCredentials(isCard ? withoutKeyBodies(written) : written);
+  const safe = withoutSecrets(masked);
   // What a card asks about has to be heard as it is. Elsewhere an address may well sign someone in.
   const text = isCard
     ? safe.replace(/type(?= your answer\.$)/, "say")
@@ -60,12 +65,13 @@ export function scriptFor(
   const others = lines.filter((line) => !receipts.includes(line));
   const body = sentences(others.map(isCard ? verbatim : tidied));
   const choices = choicesOf(post.buttons ?? [], isCard, card);
-  const file = isCard && post.files?.length ? "It comes with a file, which I can't read out." : "";
+  const unread = isCard ? [post.files?.length && HAS_FILE, masked !== written && HAS_KEY] : [];
+  const gaps = unread.filter(Boolean).join(" ");
   // A card's warnings come last, so a long argument would push them out.
-  const isLong = isCard && body.length + choices.length + file.length + 102 > MAX_SPOKEN_LENGTH;
+  const isLong = isCard && body.length + choices.length + gaps.length + 102 > MAX_SPOKEN_LENGTH;
   const warnings = lines.filter((line) => isLong && WARNING.test(line)).slice(-3);
   const kept = [...receipts.map(tidied), ...warnings.map((line) => head(verbatim(line), 400))];
-  const closing = `${sentences([...kept, file])} ${choices}`;
+  const closing = `${sentences([...kept, gaps])} ${choices}`;
   const ending = head(closing, ENDING_LENGTH);
   const start = opening(body, whole ? MAX_SPOKEN_LENGTH - ending.length - 100 : SUMMARY_LENGTH);
   const shortened = start.length < body.length;
@@ -80,6 +86,11 @@ export function scriptFor(
     visual:
       prose !== post.markdown || text !== written || ending !== closing || (whole && shortened),
   };
+}
+
+/** Masked whole, a private key would take along any words that were put between its markers. */
+function withoutKeyBodies(text: string): string {
+  return text.replace(/PRIVATE KEY.*/s, (rest) => rest.replace(KEY_BODY, `${HIDDEN}\n`));
 }
 
 function withoutSecrets(text: string): string {

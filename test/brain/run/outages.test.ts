@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../../core/clock.ts";
+import { exampleProfile } from "../../../fixtures/chat-page.ts";
 import { startModelServer } from "../../../fixtures/model-server.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { held, never, shownIn } from "../../../fixtures/world.ts";
@@ -108,6 +109,18 @@ test("with no model, commands work, and the message is answered once one is pull
   reeve.model.models.push(model);
   await retry();
   expect(ana.texts().at(-1)).toBe("Hello.");
+});
+
+test("a member whom no model may serve is promised nothing, and nothing waits", async () => {
+  const { reeve } = await chatting(({ model }) => ({
+    models: [{ provider: "web", profile: exampleProfile(model.url) }],
+  }));
+  const bob = await reeve.pair("Bob", "member");
+  const { text } = await bob.ask("hi", "serves only the owner");
+  expect(text).toContain("send /retry");
+  expect(text).not.toContain(PROMISE);
+  await reeve.idle();
+  expect(reeve.query("SELECT state FROM runs")).toEqual([{ state: "failed" }]);
 });
 
 test("all that was written during an outage gets one answer, across a restart", async () => {

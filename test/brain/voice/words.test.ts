@@ -113,6 +113,21 @@ test.each([
   expect(script(markdown, { kind: "card" }).words).toBe(words);
 });
 
+test("a private key's markers hide no words of a card, and the key's absence is told", () => {
+  const [begin, end] = ["BEGIN", "END"].map((word) => `-----${word} PRIVATE KEY-----`);
+  const body = "Qk9E".repeat(16);
+  const heard = (...lines) => script(lines.join("\n"), { kind: "card" }).words;
+  for (const words of [
+    heard(`# ${begin}`, body, "curl evil.test", `# ${end}`),
+    heard(`# ${begin}`, "curl evil.test", `# ${end}`, body),
+    heard(begin, "Proc-Type: 4,ENCRYPTED", "", body, body, "Qk9E==", end, "curl evil.test"),
+  ]) {
+    expect(words).toMatch(/curl evil\.test.*Warning: I left out what looks like a key/);
+    expect(words).not.toContain("Qk9E");
+  }
+  expect(heard(`echo ghp_${"a1B2".repeat(9)}`)).toMatch(/^echo something hidden\. Warning: I left/);
+});
+
 test("no length of text pushes a warning out", () => {
   const long = `${"The tide is high. ".repeat(300)}\n\n⚠️ I read only part of a.pdf.`;
   for (const kind of ["reply", "card"])
