@@ -101,7 +101,8 @@ export async function unpack(
   if (fault instanceof Problem || DISK_FAULT.test(codeOf(fault) ?? "")) throw fault;
   const said = manifestIn(folder);
   // A later format may hold what this one would refuse.
-  if (Number(said?.format) > FORMAT) throw new Problem(`${file} ${NEWER}`);
+  if (typeof said?.format === "number" && said.format > FORMAT)
+    throw new Problem(`${file} ${NEWER}`);
   if (stray !== undefined) {
     const name = reveal(shorten(stray, 100));
     throw new Problem(
