@@ -1,22 +1,19 @@
 /** The chat services. Each is loaded only if it is switched on, so an install pays for no other. */
-import type { Adapter, MenuEntry } from "../core/channel.ts";
+
+import type { Adapter } from "../core/channel.ts";
 import type { CheckChannel, Checking, Contact } from "../core/channel-check.ts";
-import type { Clock } from "../core/clock.ts";
 import type { ChannelName, Config } from "../core/config-schema.ts";
-import type { Log } from "../core/log.ts";
 import type { Secrets } from "../core/secrets.ts";
+import type { ServiceParts } from "./listening.ts";
 
 type Settings = Required<Config["channels"]>;
 
-export interface Surroundings {
+export interface Surroundings extends ServiceParts {
   readonly secrets: Secrets;
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
 }
 
 type Loaders = {
-  readonly [Name in keyof Settings]?: (
+  readonly [Name in ChannelName]: (
     settings: Settings[Name],
     around: Surroundings,
   ) => Promise<Adapter>;
@@ -63,7 +60,7 @@ export async function loadAdapter<Name extends ChannelName>(
   settings: Settings[Name] | undefined,
   around: Surroundings,
 ): Promise<Adapter | undefined> {
-  return settings && settings.enabled !== false ? LOADERS[name]?.(settings, around) : undefined;
+  return settings && settings.enabled !== false ? LOADERS[name](settings, around) : undefined;
 }
 
 export async function loadAdapters(

@@ -1,7 +1,23 @@
 /** The life of an adapter's receiving side: one loop at a time, and the health that it reports. */
+
 import { setMaxListeners } from "node:events";
-import type { Health } from "../core/channel.ts";
+import type { Health, Inlet, MenuEntry } from "../core/channel.ts";
+import type { Clock } from "../core/clock.ts";
 import type { Log } from "../core/log.ts";
+
+/** What every adapter for a chat service is given. */
+export interface ServiceParts {
+  readonly menu: readonly MenuEntry[];
+  readonly clock: Clock;
+  readonly log: Log;
+}
+
+/** What a receiving loop works with. It runs until the signal aborts. */
+export interface Loop extends ServiceParts {
+  readonly inlet: Inlet;
+  readonly signal: AbortSignal;
+  readonly report: (health: Health) => void;
+}
 
 export class Listening {
   #health: Health;

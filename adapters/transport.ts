@@ -1,12 +1,14 @@
 /**
- * The HTTP under grammy and discord.js. Their own cannot say whether a failed request ever left this
- * machine, which decides whether sending again is safe, and its errors may quote a token.
+ * The HTTP under the chat services' SDKs. Their own cannot say whether a failed request ever left
+ * this machine, which decides whether sending again is safe, and its errors may quote a token.
  */
+
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { ChannelError } from "../core/channel.ts";
 import { SECOND } from "../core/clock.ts";
 import { codeOf } from "../core/problem.ts";
+import { CHECK_NETWORK } from "./faults.ts";
 
 /** Idle connections are retired before the service does it, which would look like a lost answer. */
 const POOL = { keepAlive: true, timeout: 30 * SECOND };
@@ -53,7 +55,7 @@ export class Transport {
       const what = left ? "Lost the connection to" : `Can't reach ${this.service} at`;
       throw new ChannelError(
         left ? "unknown" : "unreachable",
-        `${what} ${url.host} (${cause}). Check this machine's network connection.`,
+        `${what} ${url.host} (${cause}). ${CHECK_NETWORK}`,
       );
     }
   }
@@ -63,6 +65,11 @@ export class Transport {
     const idle = [this.#plain, this.#secure].flatMap((agent) => Object.values(agent.freeSockets));
     for (const socket of idle.flat()) socket?.destroy();
   }
+}
+
+/** For an SDK that wants a `Response`. */
+export function headersOf({ headers }: Answer): [string, string][] {
+  return Object.entries(headers).map(([name, value]) => [name, `${value}`]);
 }
 
 async function readUpTo(stream: AsyncIterable<Buffer>, most: number): Promise<Buffer | undefined> {

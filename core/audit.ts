@@ -3,8 +3,9 @@
  * remembers the highest id that it has seen, so an edit, a gap or a missing end all show. The chain
  * has no key: someone who can write the file and recomputes all of that leaves no trace.
  */
-import { createHash } from "node:crypto";
+
 import type { Clock } from "./clock.ts";
+import { digestOf } from "./digest.ts";
 import type { Store } from "./store.ts";
 
 export const auditTables = `
@@ -20,7 +21,7 @@ export const auditTables = `
   );
 `;
 
-export interface AuditEntry {
+interface AuditEntry {
   readonly actor: string;
   readonly action: string;
   readonly target: string;
@@ -77,7 +78,7 @@ export class Audit {
         `INSERT INTO audit (id, at, actor, action, target, outcome, digest, hash)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
         ...values,
-        link(last?.hash ?? "", values),
+        digestOf(last?.hash ?? "", ...values),
       );
     });
   }
@@ -90,7 +91,7 @@ export class Audit {
     for (const row of this.#store.each<Row>("SELECT * FROM audit ORDER BY id")) {
       const { id, at, actor, action, target, outcome, digest, hash } = row;
       if (id > rows + 1) return this.#broken(rows + 1, "the row has been removed");
-      if (hash !== link(previous, [id, at, actor, action, target, outcome, digest])) {
+      if (hash !== digestOf(previous, id, at, actor, action, target, outcome, digest)) {
         return this.#broken(id, "the row has been changed");
       }
       previous = hash;
@@ -109,12 +110,6 @@ export class Audit {
     const rows = this.#store.get<{ total: number }>("SELECT count(*) AS total FROM audit");
     return { ok: false, rows: rows?.total ?? 0, brokenAt, reason };
   }
-}
-
-function link(previous: string, values: readonly unknown[]): string {
-  return createHash("sha256")
-    .update(JSON.stringify([previous, ...values]))
-    .digest("hex");
 }
 
 /** Half of a surrogate pair does not survive UTF-8, and the hash must match what is read back. */

@@ -1,8 +1,18 @@
 /** The `coders` section of config.yaml: coding programs that can work on a project with no terminal. */
 import { z } from "zod";
-import { path, word } from "./config-shell.ts";
-import { amount, host, list, section, text, wholeNumber } from "./config-values.ts";
-import { maskCredentials } from "./credentials.ts";
+
+import {
+  amount,
+  host,
+  list,
+  namesDiffer,
+  path,
+  section,
+  text,
+  wholeNumber,
+  withoutCredential,
+  word,
+} from "./config-values.ts";
 
 /** What switches off the sandbox or the permissions of Claude Code, Codex, Gemini CLI and their like. */
 const BYPASS = new RegExp(
@@ -20,11 +30,6 @@ const NO_BYPASS = "take out what switches off its sandbox or its permissions, su
 /** Keys in the JSON that it prints, as in `usage.input_tokens`. */
 const key = text.optional();
 
-const value = word.refine(
-  (given) => maskCredentials(given) === given,
-  'write "secret:NAME", not the credential itself. Store it with `reeve secret set NAME`',
-);
-
 const coder = section({
   name: text.regex(/^[a-z][a-z0-9-]{0,19}$/, "write up to 20 small letters, digits and -"),
   /** The program, and then each of its arguments. */
@@ -32,7 +37,11 @@ const coder = section({
     .min(1, "name the program")
     .refine((words) => !BYPASS.test(words.join(" ")), NO_BYPASS),
   env: z
-    .record(z.string().regex(/^[a-z_]\w*$/i), value, 'write each variable as "NAME: value"')
+    .record(
+      z.string().regex(/^[a-z_]\w*$/i),
+      withoutCredential(word),
+      'write each variable as "NAME: value"',
+    )
     .refine((all) => !Object.entries(all).some((each) => BYPASS.test(each.join("="))), NO_BYPASS)
     .default({}),
   hosts: list(host.toLowerCase()).default([]),
@@ -44,9 +53,6 @@ const coder = section({
   seconds: wholeNumber(1, 86_400).default(1800),
 });
 
-export const coders = list(coder).refine(
-  (all) => new Set(all.map(({ name }) => name)).size === all.length,
-  "give each coder a name of its own",
-);
+export const coders = list(coder).refine(namesDiffer, "give each coder a name of its own");
 
 export type Coder = z.output<typeof coder>;

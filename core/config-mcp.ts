@@ -1,21 +1,23 @@
 /** The `mcp` section of config.yaml. */
 import { z } from "zod";
-import { credential, list, section, text, url, wholeNumber } from "./config-values.ts";
-import { maskCredentials } from "./credentials.ts";
+import {
+  credential,
+  list,
+  namesDiffer,
+  refuser,
+  section,
+  text,
+  url,
+  wholeNumber,
+  withoutCredential,
+} from "./config-values.ts";
 
 const word = z
   .union([z.string(), z.number(), z.boolean()], "write text, in quotes")
   .transform(String);
 
 const env = z
-  .record(
-    z.string(),
-    word.refine(
-      (value) => maskCredentials(value) === value,
-      'write "secret:NAME", not the credential itself. Store it with `reeve secret set NAME`',
-    ),
-    'write each variable as "NAME: value"',
-  )
+  .record(z.string(), withoutCredential(word), 'write each variable as "NAME: value"')
   .refine(
     (variables) => Object.keys(variables).every((name) => /^[a-z_]\w*$/i.test(name)),
     "name each variable with letters, digits and _",
@@ -41,8 +43,7 @@ const server = section({
   readOnly: list(text).default([]),
   seconds: wholeNumber(1, 3600).default(60),
 }).superRefine((given, context) => {
-  const refuse = (key: string, message: string) =>
-    context.addIssue({ code: "custom", path: [key], message });
+  const refuse = refuser(context);
   if (!given.run && !given.url) refuse("url", "add the server's address, or a program to run");
   if (given.run && given.url) refuse("url", "give an address or a program to run, not both");
   if (given.env && !given.run) refuse("env", "remove it: only a program has variables");
@@ -52,9 +53,6 @@ const server = section({
   if (given.token && given.clientId) refuse("token", "give a token or a client id, not both");
 });
 
-export const mcp = list(server).refine(
-  (all) => new Set(all.map(({ name }) => name)).size === all.length,
-  "give each server a name of its own",
-);
+export const mcp = list(server).refine(namesDiffer, "give each server a name of its own");
 
 export type McpServer = z.output<typeof server>;

@@ -1,6 +1,17 @@
 /** The models, and which of them serves what. */
 import { z } from "zod";
-import { amount, credential, list, section, text, url, wholeNumber } from "./config-values.ts";
+import {
+  amount,
+  credential,
+  flag,
+  list,
+  refuseRepeatedNames,
+  refuser,
+  section,
+  text,
+  url,
+  wholeNumber,
+} from "./config-values.ts";
 import { checkWebModel, webModel } from "./config-web-model.ts";
 
 /** For a million tokens. One number serves for both ways. */
@@ -13,8 +24,6 @@ const price = z.preprocess(
     cacheWrite: amount(0).optional(),
   }),
 );
-
-const flag = z.boolean("write true or false, without quotes");
 
 const provider = text.toLowerCase().default("ollama");
 
@@ -64,13 +73,7 @@ const model = section({
   .refine(agreesOnPay, PRICED_IS_PAID)
   .superRefine(checkWebModel);
 
-export const models = list(model).superRefine((entries, context) => {
-  for (const [index, { name }] of entries.entries()) {
-    if (name === undefined || entries.findIndex((each) => each.name === name) === index) continue;
-    const message = "an earlier model has this name, so choose another";
-    context.addIssue({ code: "custom", path: [index, "name"], message });
-  }
-});
+export const models = list(model).superRefine(refuseRepeatedNames("model"));
 
 export const embeddings = section({
   provider: provider.pipe(z.enum(["ollama", "openai"], "write ollama or openai")),
@@ -110,7 +113,7 @@ export function checkRoutes(
     );
     if (stray === undefined) continue;
     const message = `no model is called "${stray}", so ${names.length > 0 ? `write one of ${names.join(", ")}` : "add it to models"}`;
-    context.addIssue({ code: "custom", path: ["routing", need], message });
+    refuser(context, "routing")(need, message);
   }
 }
 

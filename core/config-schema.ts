@@ -8,6 +8,7 @@ import { files, shell } from "./config-shell.ts";
 import {
   amount,
   credential,
+  flag,
   host,
   hostWithPort,
   isLoopback,
@@ -32,7 +33,7 @@ const budget = section({
 });
 
 /** With `false`, a channel is off and keeps its settings. */
-const enabled = z.boolean("write true or false, without quotes").optional();
+const enabled = flag.optional();
 
 const telegram = section({
   enabled,
@@ -91,7 +92,7 @@ const email = section({
 });
 
 const backup = section({
-  nightly: z.boolean("write true or false, without quotes").default(true),
+  nightly: flag.default(true),
   /** How many days of backups are kept. */
   keep: wholeNumber(1, 3650).default(7),
   passphrase: credential.optional(),
@@ -126,7 +127,7 @@ const browser = section({
   /** By default, the first Chromium or Chrome on PATH. */
   program: text.optional(),
   /** Chromium's own. */
-  sandbox: z.boolean("write true or false, without quotes").default(true),
+  sandbox: flag.default(true),
   /** The debugging port of the owner's running Chrome. */
   chromeUrl: url
     .refine(

@@ -1,6 +1,6 @@
 /** The `search` and `weather` sections of config.yaml. */
 import { z } from "zod";
-import { credential, section, text, url } from "./config-values.ts";
+import { credential, refuser, section, text, url } from "./config-values.ts";
 
 export const SEARCH_NAMES = {
   duckduckgo: "DuckDuckGo",
@@ -18,8 +18,7 @@ export const search = section({
   url: url.optional(),
   key: credential.optional(),
 }).superRefine(({ provider, url, key }, context) => {
-  const refuse = (name: string, message: string) =>
-    context.addIssue({ code: "custom", path: [name], message });
+  const refuse = refuser(context);
   const takesKey = provider === "brave" || provider === "ollama";
   if (!provider && (url || key)) refuse("provider", "add it: searxng, brave or ollama");
   else if (provider === "searxng" && !url) refuse("url", "add the address of your SearXNG");
@@ -34,7 +33,7 @@ export const weather = section({
   placesUrl: url.optional(),
 });
 
-export type SearchConfig = z.output<typeof search>;
+type SearchConfig = z.output<typeof search>;
 export type WeatherConfig = z.output<typeof weather>;
 
 /** As compose.yaml does, the environment can name a SearXNG. A provider in the config comes first. */

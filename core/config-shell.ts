@@ -1,20 +1,22 @@
 /** The `files` and `shell` sections of config.yaml. */
-import { isAbsolute } from "node:path";
+
 import { z } from "zod";
-import { list, section, text, wholeNumber } from "./config-values.ts";
+import {
+  flag,
+  list,
+  namesDiffer,
+  path,
+  section,
+  text,
+  wholeNumber,
+  word,
+} from "./config-values.ts";
 
 export const TOOL_NAME = /^[a-z][a-z0-9_]{0,39}$/;
 export const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 export const ARGUMENT_TYPES = ["text", "number", "boolean"] as const;
 
-const flag = z.boolean("write true or false, without quotes");
 const name = text.regex(TOOL_NAME, "write a short name in small letters, digits and _");
-export const word = z.union([z.string(), z.number().transform(String)], "write text, in quotes");
-
-export const path = text.refine(
-  (value) => isAbsolute(value) || /^~($|[/\\])/.test(value),
-  "write the whole path, such as ~/Documents or /srv/scans",
-);
 
 export const files = section({
   /** An owner has every grant, and a member those that list their id. */
@@ -56,12 +58,7 @@ export const shell = section({
   seconds: wholeNumber(1, 86_400).default(120),
   /** In megabytes. */
   memory: wholeNumber(128, 1_000_000).default(2048),
-  commands: list(command)
-    .refine(
-      (all) => new Set(all.map((each) => each.name)).size === all.length,
-      "give each command a name of its own",
-    )
-    .default([]),
+  commands: list(command).refine(namesDiffer, "give each command a name of its own").default([]),
 });
 
 export type Argument = z.output<typeof argument>;

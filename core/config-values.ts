@@ -1,5 +1,6 @@
 /** The kinds of value in config.yaml. Each message is the fix, and none repeats the value. */
 import { isIPv4, isIPv6 } from "node:net";
+import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { maskCredentials } from "./credentials.ts";
 import { REFERENCE } from "./secrets.ts";
@@ -30,6 +31,29 @@ export function list<Item extends z.ZodType>(item: Item) {
   return z.array(item, 'write a list, with "- " before each entry');
 }
 
+/** For a list's `refine`. */
+export function namesDiffer(all: readonly { name: string }[]): boolean {
+  return new Set(all.map(({ name }) => name)).size === all.length;
+}
+
+/** For a `superRefine`: puts a fix at a key of what is being checked, or of what is `under` it. */
+export function refuser(context: z.RefinementCtx, ...under: (string | number)[]) {
+  return (key: string, message: string) =>
+    context.addIssue({ code: "custom", path: [...under, key], message });
+}
+
+/** For a list's `superRefine`, where the fix can point at the entry that repeats a name. */
+export function refuseRepeatedNames(noun: string) {
+  return (all: readonly { name?: string }[], context: z.RefinementCtx): void => {
+    for (const [index, { name }] of all.entries()) {
+      if (name === undefined || all.findIndex((each) => each.name === name) === index) continue;
+      refuser(context, index)("name", `an earlier ${noun} has this name, so choose another`);
+    }
+  };
+}
+
+export const flag = z.boolean("write true or false, without quotes");
+
 export function wholeNumber(least: number, most: number) {
   const fix = `write a whole number from ${least} to ${most}`;
   return z.preprocess(
@@ -51,6 +75,22 @@ export const text = z
   .trim()
   .min(1, "write a value, or remove the key")
   .refine((value) => !/^[“”„‘’]/.test(value), 'use straight quotes ("), not curly ones');
+
+/** One word of a command, which YAML may have taken for a number. */
+export const word = z.union([z.string(), z.number().transform(String)], "write text, in quotes");
+
+export const path = text.refine(
+  (value) => isAbsolute(value) || /^~($|[/\\])/.test(value),
+  "write the whole path, such as ~/Documents or /srv/scans",
+);
+
+/** The value of a program's variable, which may be a reference to a secret but never the secret. */
+export function withoutCredential<Value extends z.ZodType<string>>(value: Value) {
+  return value.refine(
+    (given) => maskCredentials(given) === given,
+    'write "secret:NAME", not the credential itself. Store it with `reeve secret set NAME`',
+  );
+}
 
 const CREDENTIAL_FIX =
   'write "secret:NAME" or "env:NAME", not the credential itself. Store it with ' +
@@ -96,5 +136,3 @@ function isHostName(name: string): boolean {
   if (/^[\d.]+$/.test(name)) return isIPv4(name);
   return /^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u.test(name);
 }
-
-/** Abbreviations are refused because they mislead: to the runtime, BST is Bangladesh. */

@@ -1,7 +1,7 @@
 /** The `voice` section of config.yaml, and the programs that it comes down to. */
 import { isAbsolute } from "node:path";
 import { z } from "zod";
-import { amount, credential, section, text, url } from "./config-values.ts";
+import { amount, credential, flag, refuser, section, text, url } from "./config-values.ts";
 import { code } from "./markdown.ts";
 import { programOn } from "./program-path.ts";
 import { EngineTrouble } from "./speech.ts";
@@ -16,14 +16,13 @@ const engine = {
   key: credential.optional(),
   /** For a minute that is transcribed, or a million characters that are spoken. */
   price: amount(0).optional(),
-  paid: z.boolean("write true or false, without quotes").optional(),
+  paid: flag.optional(),
 };
 
 type Given = z.output<z.ZodObject<typeof engine>> & { provider: string };
 
 function complete({ provider, model, url, price, paid }: Given, context: z.RefinementCtx): void {
-  const refuse = (name: string, message: string) =>
-    context.addIssue({ code: "custom", path: [name], message });
+  const refuse = refuser(context);
   const readsFile = provider === "piper" || (provider === "whisper.cpp" && !url);
   if (provider === "openai" && !model) refuse("model", "add it: the server must be told which");
   if (readsFile && !isAbsolute(model ?? ""))
@@ -57,7 +56,7 @@ export const voice = section({
     .optional(),
 });
 
-export type VoiceConfig = z.output<typeof voice>;
+type VoiceConfig = z.output<typeof voice>;
 export type TranscribeConfig = NonNullable<VoiceConfig["transcribe"]>;
 export type SpeakConfig = NonNullable<VoiceConfig["speak"]>;
 

@@ -2,8 +2,16 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { type ModelConfig, NEEDS, nameOf } from "./config-models.ts";
-import { type Registered, word } from "./config-shell.ts";
-import { list, section, text, wholeNumber } from "./config-values.ts";
+import type { Registered } from "./config-shell.ts";
+import {
+  list,
+  refuseRepeatedNames,
+  refuser,
+  section,
+  text,
+  wholeNumber,
+  word,
+} from "./config-values.ts";
 import { wordsOf } from "./phrases.ts";
 
 export const VARIABLE = /\{(line|trigger)\}/;
@@ -58,8 +66,7 @@ const rule = section({
   /** In minutes. */
   cooldown: wholeNumber(0, 43_200).optional(),
 }).superRefine((given, context) => {
-  const refuse = (key: string, message: string) =>
-    context.addIssue({ code: "custom", path: [key], message });
+  const refuse = refuser(context);
   for (const key of ["text", "command", "arguments", "model"] as const) {
     const needed = KEYS[given.do]?.[key];
     if (needed && !given[key]) refuse(key, "add it, as this kind of rule needs it");
@@ -72,13 +79,7 @@ const rule = section({
 
 export const watchdog = list(rule)
   .max(100, "list at most 100 rules")
-  .superRefine((rules, context) => {
-    for (const [index, { name }] of rules.entries()) {
-      if (rules.findIndex((each) => each.name === name) === index) continue;
-      const message = "an earlier rule has this name, so choose another";
-      context.addIssue({ code: "custom", path: [index, "name"], message });
-    }
-  });
+  .superRefine(refuseRepeatedNames("rule"));
 
 export type Rule = z.output<typeof rule>;
 
@@ -97,8 +98,7 @@ interface Surroundings {
 export function checkRules(config: Surroundings, context: z.RefinementCtx): void {
   const models = [...config.models.map(nameOf), ...NEEDS];
   for (const [index, rule] of config.watchdog.entries()) {
-    const refuse = (key: string, message: string) =>
-      context.addIssue({ code: "custom", path: ["watchdog", index, key], message });
+    const refuse = refuser(context, "watchdog", index);
     const command = config.shell.commands.find(({ name }) => name === rule.command);
     if (rule.model && !models.some((name) => name.toLowerCase() === rule.model?.toLowerCase()))
       refuse("model", `write one of ${models.join(", ")}`);

@@ -1,6 +1,6 @@
 /** The profile of a chat page: where it is, and which of its controls does what. */
 import { z } from "zod";
-import { section, text, wholeNumber } from "./config-values.ts";
+import { flag, refuser, section, text, wholeNumber } from "./config-values.ts";
 
 const SELECTOR_FIX = 'write a CSS selector, such as "#prompt" or "button.send"';
 const ESCAPED_OR_QUOTED = /\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
@@ -42,7 +42,7 @@ export const pageProfile = section({
   limit: selector.optional(),
   error: selector.optional(),
   /** The owner's word that the page passes nothing on to a hosted service. */
-  local: z.boolean("write true or false, without quotes").default(false),
+  local: flag.default(false),
   personaEvery: wholeNumber(1, 1000).default(10),
   /** Seconds for the page to show a control, or to begin an answer. */
   patience: wholeNumber(1, 300).default(20),
@@ -53,8 +53,7 @@ export const pageProfile = section({
   for (const key of controls) {
     const first = controls.find((each) => profile[each] === profile[key]);
     if (profile[key] === undefined || first === key) continue;
-    const message = `write a selector of its own: this one is that of ${first}`;
-    context.addIssue({ code: "custom", path: [key], message });
+    refuser(context)(key, `write a selector of its own: this one is that of ${first}`);
   }
 });
 
@@ -64,8 +63,7 @@ export const webModel = { profile: pageProfile.optional() };
 
 /** For a whole entry of `models`. */
 export function checkWebModel(entry: Record<string, unknown>, context: z.RefinementCtx): void {
-  const refuse = (key: string, message: string) =>
-    context.addIssue({ code: "custom", path: [key], message });
+  const refuse = refuser(context);
   if (entry.provider !== "web") {
     if (entry.profile) refuse("profile", "remove it, or set provider to web");
     return;

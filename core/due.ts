@@ -85,11 +85,11 @@ export class Due extends EventEmitter<{ rewound: [] }> {
     return this.store.get<Row>("SELECT kind, key, at FROM due ORDER BY at LIMIT 1");
   }
 
-  #arm(least = 0): void {
+  #arm(): void {
     this.#cancel?.();
     const next = this.#running ? this.#next() : undefined;
     if (!next) return;
-    const delay = Math.max(least, Math.min(next.at - this.clock.now(), LONGEST_SLEEP));
+    const delay = Math.max(0, Math.min(next.at - this.clock.now(), LONGEST_SLEEP));
     this.#cancel = this.clock.after(delay, () => this.#serve());
   }
 
@@ -106,7 +106,9 @@ export class Due extends EventEmitter<{ rewound: [] }> {
       this.#arm();
     } catch (err) {
       this.log.error({ err }, "due times cannot be stored");
-      this.#arm(LONGEST_SLEEP);
+      // Without a look at the table, which may be what has just failed.
+      this.#cancel?.();
+      if (this.#running) this.#cancel = this.clock.after(LONGEST_SLEEP, () => this.#serve());
     }
   }
 

@@ -16,7 +16,7 @@ export interface Opened {
   readonly localOnly?: boolean;
 }
 
-export interface PageOpening extends Opening {
+interface PageOpening extends Opening {
   /** For a watcher. If the bytes still have the `known` digest, they are not even parsed. */
   look(known?: string | null): Promise<Look>;
 }

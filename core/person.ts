@@ -48,36 +48,23 @@ export type Ability =
 /** The owner's, and a member's only by the owner's leave. `profile` is the owner's signed-in browser. */
 export const ALLOWABLE = ["shell", "mcp", "profile", "desktop"] as const satisfies Ability[];
 
+const MEMBER: readonly Ability[] = [
+  "talk",
+  "search",
+  "web",
+  "files",
+  "memory",
+  "shared",
+  "schedule",
+  "jobs",
+  "message",
+  "accounts",
+  "private",
+];
+
 export const ABILITIES: Readonly<Record<Role, readonly Ability[]>> = {
-  owner: [
-    "talk",
-    "search",
-    "web",
-    "files",
-    "memory",
-    "shared",
-    "schedule",
-    "jobs",
-    "message",
-    "accounts",
-    "private",
-    "host",
-    ...ALLOWABLE,
-    "manage",
-  ],
-  member: [
-    "talk",
-    "search",
-    "web",
-    "files",
-    "memory",
-    "shared",
-    "schedule",
-    "jobs",
-    "message",
-    "accounts",
-    "private",
-  ],
+  owner: [...MEMBER, "host", ...ALLOWABLE, "manage"],
+  member: MEMBER,
   guest: ["talk", "search"],
 };
 

@@ -6,7 +6,7 @@ const MAX_LINKS = 40;
 const MAX_NAME_BYTES = 255;
 const SYSTEM_FOLDERS = ["/proc", "/sys", "/dev"];
 
-export interface RealPath {
+interface RealPath {
   /** As far as the path could be followed. */
   readonly path: string;
   readonly resolved: boolean;

@@ -1,19 +1,11 @@
 /** Secrets at rest: one file sealed with AES-256-GCM, and its key in another. */
+
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { SECOND } from "./clock.ts";
+import { flushFolder } from "./disk.ts";
 import type { Home } from "./home.ts";
 import { lockFile } from "./lock.ts";
 import { messageOf, Problem } from "./problem.ts";
@@ -97,11 +89,5 @@ function replace(path: string, bytes: Buffer): void {
   rmSync(partial, { force: true });
   writeFileSync(partial, bytes, { mode: 0o600, flush: true });
   renameSync(partial, path);
-  if (process.platform === "win32") return;
-  const folder = openSync(dirname(path), "r");
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
+  flushFolder(dirname(path));
 }

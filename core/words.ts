@@ -50,6 +50,11 @@ export function head(text: string, length: number): string {
   return text.slice(0, /[\ud800-\udbff]/.test(text.charAt(length - 1)) ? length - 1 : length);
 }
 
+/** With one space for each run of white space and control characters, and none at the ends. */
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}
+
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${head(text, length - 1)}…`;
 }

@@ -40,7 +40,7 @@ export const RULES = [
     instead: NETWORK,
     by: {
       "automation/net/": "the guard",
-      "adapters/transport.ts": "Telegram's and Discord's configured APIs",
+      "adapters/transport.ts": "the chat services' configured APIs, and their file servers",
       "brain/models/http.ts": "the configured models",
       "automation/search/service.ts": "a configured search service; any other passes the guard",
       "automation/mcp/http.ts": "a configured MCP server; what it points to passes the guard",

@@ -5,7 +5,7 @@
 import type { Body } from "../../core/channel.ts";
 import { findLinks } from "../../core/links.ts";
 import { block, code } from "../../core/markdown.ts";
-import type { Dialect } from "../markdown/dialect.ts";
+import { type Dialect, PLAIN } from "../markdown/dialect.ts";
 import { render } from "../markdown/render.ts";
 
 /** A link or image, a tag, an entity, or an escape within an address. */
@@ -23,7 +23,7 @@ const MARKDOWN: Dialect = {
   bold: (inner) => `**${inner}**`,
   italic: (inner) => `*${inner}*`,
   strike: (inner) => `~~${inner}~~`,
-  quote: (inner) => `> ${inner.replaceAll("\n", "\n> ")}`,
+  quote: PLAIN.quote,
   link: (inner, href) => `[${inner}](<${href.replace(/[<>\\]/g, encodeURIComponent)}>)`,
 };
 

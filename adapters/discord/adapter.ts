@@ -5,8 +5,7 @@
 import { type Adapter, MAX_FILE_BYTES } from "../../core/channel.ts";
 import { MINUTE } from "../../core/clock.ts";
 import { messageOf } from "../../core/problem.ts";
-import type { Surroundings } from "../adapters.ts";
-import { Listening } from "../listening.ts";
+import { Listening, type ServiceParts } from "../listening.ts";
 import { Transport } from "../transport.ts";
 import { Api } from "./api.ts";
 import { download } from "./attachments.ts";
@@ -15,7 +14,7 @@ import { MAX_MESSAGE_LENGTH, renderDiscord } from "./markup.ts";
 import { Receiver } from "./receiver.ts";
 import { createSending } from "./sending.ts";
 
-export interface DiscordOptions extends Omit<Surroundings, "secrets"> {
+interface DiscordOptions extends ServiceParts {
   /** Read at each use, so that a mended token works without a restart. It may throw. */
   readonly token: () => string;
   readonly apiUrl: string;

@@ -1,12 +1,15 @@
 /** Calls to Discord's REST API. Each is made once, has a deadline, and fails with a `ChannelError`. */
+
 import { type InternalRequest, REST, type RESTOptions, type ResponseLike } from "discord.js";
 import { z } from "zod";
 import { ChannelError } from "../../core/channel.ts";
 import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { within } from "../../core/deadline.ts";
+import { parseJson } from "../../core/json.ts";
 import { messageOf } from "../../core/problem.ts";
-import type { Answer, Transport } from "../transport.ts";
-import { classify, foreignAnswer, NEW_TOKEN, slowDown } from "./faults.ts";
+import { foreignAnswer, slowDown } from "../faults.ts";
+import { type Answer, headersOf, type Transport } from "../transport.ts";
+import { classify, NEW_TOKEN } from "./faults.ts";
 
 const CALL_TIMEOUT = 15 * SECOND;
 export const FILE_TIMEOUT = 2 * MINUTE;
@@ -59,7 +62,7 @@ export class Api {
   ): Promise<unknown> {
     if (call.auth !== false) {
       const wait = this.#silentUntil - this.clock.now();
-      if (wait > 0) throw slowDown(wait);
+      if (wait > 0) throw slowDown("Discord", wait);
       this.#rest.setToken(this.token());
     }
     const request = { ...call, fullRoute, method: method as InternalRequest["method"] };
@@ -91,9 +94,8 @@ export class Api {
     const answer = await this.transport.exchange(new URL(url), request, MAX_ANSWER_BYTES);
     const json = jsonOf(answer);
     if (answer.status === 429) throw this.#rateLimit(answer, json);
-    if (answer.status !== 204 && !json) throw foreignAnswer(answer.status);
-    const fields = Object.entries(answer.headers).map(([name, value]) => [name, `${value}`]);
-    const init = { status: answer.status, headers: fields };
+    if (answer.status !== 204 && !json) throw foreignAnswer("Discord", answer.status);
+    const init = { status: answer.status, headers: headersOf(answer) };
     return new Response(json ? answer.body : null, init) as ResponseLike;
   }
 
@@ -102,22 +104,18 @@ export class Api {
     const delay = (said?.retry_after ?? (Number(headers["retry-after"]) || 1)) * SECOND;
     // A 429 without Discord's body is a ban on this address, which further calls would prolong.
     if (!said || said.global) this.#silentUntil = this.clock.now() + delay;
-    return slowDown(delay);
+    return slowDown("Discord", delay);
   }
 }
 
 /** Reads a successful answer. */
 export function expecting<Shape>(schema: z.ZodType<Shape>, answer: unknown): Shape {
   const parsed = schema.safeParse(answer);
-  if (!parsed.success) throw foreignAnswer(200);
+  if (!parsed.success) throw foreignAnswer("Discord", 200);
   return parsed.data;
 }
 
 function jsonOf({ body }: Answer): object | undefined {
-  try {
-    const json: unknown = JSON.parse(`${body}`);
-    return typeof json === "object" && json !== null ? json : undefined;
-  } catch {
-    return undefined;
-  }
+  const json = parseJson(`${body}`);
+  return typeof json === "object" && json !== null ? json : undefined;
 }

@@ -21,7 +21,7 @@ import type { Gateway } from "./payloads.ts";
 
 const HANDSHAKE_TIMEOUT = 30 * SECOND;
 
-export interface Dialling {
+interface Dialling {
   readonly token: string;
   readonly intents: number;
   readonly gateway: Gateway;

@@ -3,8 +3,11 @@
  * been stored. Only a message moves it. A send, a press or a slash command says nothing about the
  * messages before it, so it starts a cursor where there is none and leaves any other alone.
  */
+
 import type { Cursor, Incoming, Inlet } from "../../core/channel.ts";
-import { messageOf, Problem } from "../../core/problem.ts";
+import { storing } from "../faults.ts";
+
+const WAITS = "the message waits at Discord";
 
 export function compareIds(a: string, b: string): number {
   return Number(BigInt(a) - BigInt(b));
@@ -29,26 +32,16 @@ export class Cursors {
   /** Moves past a message, and stores its event if it has one. */
   pass(channel: string, id: string, event: Incoming | undefined): void {
     const cursor = { name: channel, value: newest(id, this.of(channel) ?? id) };
-    storing(() => (event ? this.inlet.receive(event, cursor) : this.inlet.skip(cursor)));
+    storing(WAITS, () => (event ? this.inlet.receive(event, cursor) : this.inlet.skip(cursor)));
   }
 
   begin(channel: string, id: string): void {
-    if (!this.of(channel)) storing(() => this.inlet.skip({ name: channel, value: id }));
+    if (!this.of(channel)) storing(WAITS, () => this.inlet.skip({ name: channel, value: id }));
   }
 
   /** Stores the event of an interaction, and returns the inlet's words. */
   beside(channel: string, id: string, event: Incoming): string | undefined {
     const cursor = this.of(channel) ? undefined : { name: channel, value: id };
-    return storing(() => this.inlet.receive(event, cursor));
-  }
-}
-
-function storing<Result>(write: () => Result): Result {
-  try {
-    return write();
-  } catch (cause) {
-    throw new Problem(
-      `Can't store a message (${messageOf(cause)}). Check the disk; the message waits at Discord.`,
-    );
+    return storing(WAITS, () => this.inlet.receive(event, cursor));
   }
 }

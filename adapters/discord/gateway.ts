@@ -2,12 +2,14 @@
  * Keeps one gateway connection open. A lost one is resumed, which replays what was missed. Failing
  * that it identifies afresh, which replays nothing, and which Discord allows only so often a day.
  */
+
 import type { SessionInfo } from "@discordjs/ws";
 import { GatewayCloseCodes, GatewayIntentBits, Routes } from "discord.js";
 import { ChannelError, type Health } from "../../core/channel.ts";
 import { backoff, type Clock, MINUTE, pause, SECOND } from "../../core/clock.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
 import { span } from "../../core/words.ts";
+import { CHECK_NETWORK } from "../faults.ts";
 import { type Api, expecting } from "./api.ts";
 import { connect, type Ending } from "./connection.ts";
 import { BAD_TOKEN } from "./faults.ts";
@@ -135,5 +137,5 @@ function explain({ code, reason }: Ending): string {
   if (code === GatewayCloseCodes.ShardingRequired) {
     return "This bot is in more servers than one connection can carry. Make Reeve a bot of its own.";
   }
-  return `Lost the connection to Discord (${reason}). Check this machine's network connection.`;
+  return `Lost the connection to Discord (${reason}). ${CHECK_NETWORK}`;
 }

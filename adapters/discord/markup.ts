@@ -1,9 +1,11 @@
 /** Discord's Markdown. Its limit counts the markup too. */
+
 import { MessageFlags } from "discord.js";
 import { type Body, MAX_NOTE_LENGTH, type Outgoing, type Part } from "../../core/channel.ts";
-import { shorten } from "../../core/words.ts";
-import type { Dialect } from "../markdown/dialect.ts";
+import { oneLine, shorten } from "../../core/words.ts";
+import { type Dialect, PLAIN } from "../markdown/dialect.ts";
 import { render } from "../markdown/render.ts";
+import { withFilesApart } from "../outgoing.ts";
 
 export const MAX_MESSAGE_LENGTH = 2000;
 
@@ -71,7 +73,7 @@ const DISCORD: Dialect = {
   italic: (inner) => between("*", inner),
   // The closing mark is found without regard to escapes.
   strike: (inner) => between("~~", inner.endsWith("~") ? inner + ZERO_WIDTH : inner),
-  quote: (inner) => `> ${inner.replaceAll("\n", "\n> ")}`,
+  quote: PLAIN.quote,
   link,
 };
 
@@ -84,14 +86,14 @@ function joinSeams(rich: string): string {
 
 /** Each file is a message of its own, so that no request can outgrow Discord's limit. */
 export function renderDiscord(body: Body): Part[] {
-  const files = (body.files ?? []).map((file) => ({ rich: "", plain: "", files: [file] }));
-  const words = files.length > 0 && !body.markdown.trim() ? [] : render(body, DISCORD);
-  return [...words.map(({ rich, plain }) => ({ rich: joinSeams(rich), plain })), ...files];
+  return withFilesApart(body, () =>
+    render(body, DISCORD).map(({ rich, plain }) => ({ rich: joinSeams(rich), plain })),
+  );
 }
 
 /** One line in which nothing is a style, a link or a mention. At most twice `length` long. */
 export function inert(text: string, length: number): string {
-  const line = shorten(text.replace(/\s+/g, " ").trim(), length);
+  const line = shorten(oneLine(text), length);
   return line.replace(/[\\*_~`|[\]<>#@:+-]|\.(?=\S)|(?<=^\d+)\./g, "\\$&");
 }
 

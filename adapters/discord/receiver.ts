@@ -1,10 +1,9 @@
 /** What becomes of each gateway event. It outlives connections, and ends with its signal. */
+
 import { Routes, SnowflakeUtil } from "discord.js";
 import type { z } from "zod";
-import type { Inlet, MenuEntry } from "../../core/channel.ts";
-import type { Clock } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
 import { messageOf } from "../../core/problem.ts";
+import type { Loop } from "../listening.ts";
 import type { Api } from "./api.ts";
 import { Backlog } from "./backlog.ts";
 import { Cursors, compareIds, newest } from "./cursors.ts";
@@ -25,13 +24,8 @@ import { Rooms } from "./rooms.ts";
 
 const NOT_STORED = "I couldn't store that, so nothing was done. Try again in a moment.";
 
-export interface Receiving {
+interface Receiving extends Omit<Loop, "report"> {
   readonly api: Api;
-  readonly inlet: Inlet;
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
-  readonly signal: AbortSignal;
 }
 
 export class Receiver {

@@ -1,5 +1,5 @@
 /** Sends, edits and removes. The outbox's key is the nonce, so Discord drops a second send. */
-import { readFile } from "node:fs/promises";
+
 import {
   ButtonStyle,
   ComponentType,
@@ -18,8 +18,9 @@ import {
   type Upload,
 } from "../../core/channel.ts";
 import type { Log } from "../../core/log.ts";
-import { codeOf, messageOf } from "../../core/problem.ts";
+import { messageOf } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
+import { readUpload } from "../outgoing.ts";
 import { type Api, expecting } from "./api.ts";
 import { isRefusal } from "./faults.ts";
 import { contentOf, QUIET } from "./markup.ts";
@@ -118,10 +119,6 @@ function routeTo(place: Place, id: string): `/${string}` {
   throw new ChannelError("refused", "That is not a message on Discord.");
 }
 
-async function read({ name, type, path }: Upload): Promise<RawFile> {
-  try {
-    return { name, contentType: type, data: await readFile(path) };
-  } catch (error) {
-    throw new ChannelError("refused", `The file ${name} can't be read (${codeOf(error)}).`);
-  }
+async function read(file: Upload): Promise<RawFile> {
+  return { name: file.name, contentType: file.type, data: await readUpload(file) };
 }

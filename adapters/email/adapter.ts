@@ -11,7 +11,7 @@ import { MAX_MAIL_LENGTH, MAX_UPLOAD_BYTES, renderEmail } from "./html.ts";
 import { send } from "./sending.ts";
 import { watch } from "./watching.ts";
 
-export interface EmailOptions {
+interface EmailOptions {
   readonly settings: EmailConfig;
   /** Turns a credential's reference into its value, at each use. It may throw. */
   readonly resolve: (reference: string) => string;

@@ -5,7 +5,7 @@ import type { Outside } from "../../core/label.ts";
 import { whyAutomated } from "../../core/mail/automated.ts";
 import { correspondentsIn, MailHeaders } from "../../core/mail/headers.ts";
 import { type Mail, readMail } from "../../core/mail/mime.ts";
-import { shorten } from "../../core/words.ts";
+import { oneLine, shorten } from "../../core/words.ts";
 import { attachmentOf, voiceIn } from "./attachments.ts";
 import { ownWords } from "./own-words.ts";
 import { FORWARD_PREFIX, REPLY_PREFIX } from "./phrases.ts";
@@ -58,7 +58,7 @@ export async function translate(
   const { replyTo, follows, ...thread } = threadOf(headers, subject, id);
   const forward = FORWARD_PREFIX.test(subject);
   const carriedOver = follows || forward || REPLY_PREFIX.test(subject);
-  const name = shorten(from.name.replace(/[\s\p{Cc}]+/gu, " ").trim(), MAX_NAME_LENGTH);
+  const name = shorten(oneLine(from.name), MAX_NAME_LENGTH);
 
   const words = ownWords(mail.text, { name, forward: forward && mail.attached.length === 0 });
   const kind = forward ? "forwarded message" : "quoted text";

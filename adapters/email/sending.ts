@@ -1,8 +1,6 @@
 /** One part is one mail, to the chat's own address and no other. */
-import { readFile } from "node:fs/promises";
 import {
   ChannelError,
-  MAX_NOTE_LENGTH,
   type Outgoing,
   type Part,
   type Place,
@@ -11,7 +9,8 @@ import {
 import type { Account } from "../../core/mail/account.ts";
 import { domainOf, normalizeAddress } from "../../core/mail/address.ts";
 import { sendMail } from "../../core/mail/smtp.ts";
-import { shorten } from "../../core/words.ts";
+import { oneLine, shorten } from "../../core/words.ts";
+import { noteOf, readUpload } from "../outgoing.ts";
 import { page } from "./html.ts";
 import { envelopeOf, messageIdFor } from "./thread.ts";
 
@@ -22,13 +21,14 @@ export async function send(
   account: Account,
   address: string,
   place: Place,
-  { kind, part, key, note: written = "" }: Outgoing,
+  message: Outgoing,
   signal: AbortSignal,
 ): Promise<string> {
+  const { kind, part, key } = message;
   const to = normalizeAddress(place.chat);
   if (!to) throw new ChannelError("refused", "That is not a mail address.");
   const envelope = envelopeOf(place);
-  const note = shorten(written.replace(/\s+/g, " ").trim(), MAX_NOTE_LENGTH);
+  const note = noteOf(message);
   const draft = {
     from: { name: "Reeve", address },
     to: [to],
@@ -49,12 +49,9 @@ export async function send(
 
 function subjectOf({ plain, files }: Part): string {
   const line = /\S.*/.exec(plain)?.[0] ?? files?.[0]?.name ?? "";
-  return shorten(line.replace(/\s+/g, " ").trim(), NEW_SUBJECT_LENGTH);
+  return shorten(oneLine(line), NEW_SUBJECT_LENGTH);
 }
 
-async function load({ name, type, path }: Upload) {
-  const bytes = await readFile(path).catch(() => {
-    throw new ChannelError("refused", `The file ${name} can no longer be read.`);
-  });
-  return { name, type, bytes };
+async function load(file: Upload) {
+  return { name: file.name, type: file.type, bytes: await readUpload(file) };
 }

@@ -2,12 +2,14 @@
  * Connects, reads what is new, idles, and starts over after any failure. A mail that cannot be
  * fetched or checked is set aside in the cursor and tried again, so it holds up no other.
  */
-import type { Health, IncomingMessage, Inlet } from "../../core/channel.ts";
+
+import type { IncomingMessage } from "../../core/channel.ts";
 import { backoff, MINUTE, pause } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
 import type { Account } from "../../core/mail/account.ts";
 import { Mailbox } from "../../core/mail/imap.ts";
-import { messageOf, Problem } from "../../core/problem.ts";
+import { messageOf } from "../../core/problem.ts";
+import { storing } from "../faults.ts";
+import type { Loop } from "../listening.ts";
 import { MAX_MAIL_BYTES, type Translation, translate } from "./incoming.ts";
 import { markOf, type Pending, type Position, past, postponing, resume } from "./position.ts";
 import type { Checker } from "./proof.ts";
@@ -20,11 +22,8 @@ const MAX_TRIES = 60;
 /** Each try can take seconds, and anybody can send mail whose DNS never answers. */
 const MAX_AWAITING_DNS = 30;
 
-export interface Watching extends Checker {
+interface Watching extends Checker, Omit<Loop, "menu"> {
   readonly account: Account;
-  readonly inlet: Inlet;
-  readonly log: Log;
-  readonly report: (health: Health) => void;
 }
 
 /** Runs until the signal aborts. It never rejects. */
@@ -117,14 +116,9 @@ class Reading {
     const { inlet, signal } = this.watching;
     signal.throwIfAborted();
     const cursor = { name: this.cursor, value: JSON.stringify(position) };
-    try {
-      if (event) inlet.receive(event, cursor);
-      else inlet.skip(cursor);
-    } catch (cause) {
-      throw new Problem(
-        `Can't store a mail (${messageOf(cause)}). Check the disk; the mail waits on the server.`,
-      );
-    }
+    storing("it waits on the mail server", () =>
+      event ? inlet.receive(event, cursor) : inlet.skip(cursor),
+    );
     this.#position = position;
   }
 }

@@ -4,7 +4,7 @@ import { getDefaults, Lexer, type Links, type Token, Tokenizer, type Tokens } fr
 const MAX_DEPTH = 32;
 const TEXT = /^(?:https?:\/\/[\w.~%/?#&=+:@-]*[a-z\d/]|`+|.).*?(?=[\\<![`*~_]|https?:\/\/|$)/isu;
 
-export interface Lexed {
+interface Lexed {
   readonly tokens: readonly Token[];
   /** The destinations that some reference link uses. */
   readonly referenced: ReadonlySet<string>;

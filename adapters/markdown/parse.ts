@@ -7,7 +7,7 @@ import { lex } from "./lexer.ts";
 import { asCode, merge, type Span, type Style, textOf } from "./span.ts";
 
 /** Decides how a label and its destination are shown. */
-export type ShowLink = (label: readonly Span[], destination: string, style: Style) => Span[];
+type ShowLink = (label: readonly Span[], destination: string, style: Style) => Span[];
 
 const DEADLINE_MILLISECONDS = 1000;
 /** Text this short cannot be slow, and is spared the cost of a watchdog thread. */

@@ -19,7 +19,7 @@ export interface Span extends Style {
   readonly text: string;
 }
 
-export interface Range {
+interface Range {
   readonly start: number;
   readonly end: number;
 }

@@ -1,7 +1,5 @@
-import { type Adapter, MAX_FILE_BYTES, type MenuEntry } from "../../core/channel.ts";
-import type { Clock } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
-import { Listening } from "../listening.ts";
+import { type Adapter, MAX_FILE_BYTES } from "../../core/channel.ts";
+import { Listening, type ServiceParts } from "../listening.ts";
 import { createApi } from "./api.ts";
 import { createFiles } from "./files.ts";
 import { receive } from "./receiving.ts";
@@ -9,15 +7,11 @@ import { MAX_MESSAGE_LENGTH, renderSlack } from "./rich-text.ts";
 import { createSending } from "./sending.ts";
 import { createTransport } from "./transport.ts";
 
-export interface SlackOptions {
+interface SlackOptions extends ServiceParts {
   /** Both are read at each use, so that a mended token works without a restart. They may throw. */
   readonly botToken: () => string;
   readonly appToken: () => string;
   readonly apiUrl: string;
-  /** The commands that may be written with "!". */
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
 }
 
 export function createSlack(options: SlackOptions): Adapter {
@@ -49,7 +43,7 @@ export function createSlack(options: SlackOptions): Adapter {
 
     async stop() {
       await listening.stop();
-      transport.release();
+      transport.closeIdle();
     },
 
     health: () => listening.health,

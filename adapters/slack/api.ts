@@ -1,9 +1,13 @@
 /** Calls to the Web API. None is retried, each has a deadline, and each fails with a `ChannelError`. */
+
 import { type Logger, LogLevel, webApi } from "@slack/bolt";
 import { z } from "zod";
 import { ChannelError } from "../../core/channel.ts";
+import { parseJson } from "../../core/json.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
-import { type Limits, slowDown, type Transport, trouble } from "./transport.ts";
+import { delayOf, foreignAnswer, slowDown, trouble } from "../faults.ts";
+import { headersOf } from "../transport.ts";
+import type { Limits, Transport } from "./transport.ts";
 
 const TOKENS = {
   bot: {
@@ -88,15 +92,16 @@ export function createApi(
     return {
       slackApiUrl: apiUrl,
       retryConfig: { retries: 0 },
-      fetch(address, { method, headers, body } = {}) {
+      async fetch(address, { method, headers, body } = {}) {
         const url = new URL(address);
         // The SDK makes anything but a string only of a file, and no file is given to it.
         const request = { method, headers, body: String(body) };
-        return transport.exchange(url, request, limits, async (response) => {
-          const text = await response.text();
-          if (response.status !== 200 || !isAnswer(text)) throw foreign(url, response.status);
-          return new Response(text, { headers: [...response.headers] });
-        });
+        const answer = await transport.exchange(url, request, limits);
+        const text = String(answer.body);
+        if (answer.status !== 200 || !answerSchema.safeParse(parseJson(text)).success) {
+          throw foreignAnswer("Slack", answer.status, url.host);
+        }
+        return new Response(text, { headers: headersOf(answer) });
       },
     };
   }
@@ -120,8 +125,9 @@ export function classify(error: unknown, kind: TokenKind): ChannelError {
   }
   const { data } = cause;
   const code = String(data.error);
-  if (/^rate_?limited$/.test(code)) return slowDown(data.response_metadata?.retryAfter);
-  if (TROUBLE.test(code)) return trouble(code);
+  if (/^rate_?limited$/.test(code))
+    return slowDown("Slack", delayOf(data.response_metadata?.retryAfter));
+  if (TROUBLE.test(code)) return trouble("Slack", code);
   if (code === "missing_scope" && kind === "bot") {
     return new MissingScope(["needed" in data ? String(data.needed) : "a scope"]);
   }
@@ -142,19 +148,4 @@ export function ignoring(...codes: string[]): (error: unknown) => undefined {
 function remedyFor(kind: TokenKind): string {
   const variable = `SLACK_${kind.toUpperCase()}_TOKEN`;
   return `${TOKENS[kind].remedy}, and give it to Reeve in ${variable} or with \`reeve secret set\`.`;
-}
-
-function isAnswer(text: string): boolean {
-  try {
-    return answerSchema.safeParse(JSON.parse(text)).success;
-  } catch {
-    return false;
-  }
-}
-
-function foreign({ host }: URL, status: number): ChannelError {
-  return new ChannelError(
-    status < 300 ? "unknown" : "unreachable",
-    `${host} does not answer like Slack (HTTP ${status}). Check channels.slack.apiUrl.`,
-  );
 }

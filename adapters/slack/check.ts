@@ -22,6 +22,6 @@ export async function checkSlack(
     const query = new URLSearchParams({ channel: me, team });
     return { name: detail, chat: () => `https://slack.com/app_redirect?${query}` };
   } finally {
-    transport.release();
+    transport.closeIdle();
   }
 }

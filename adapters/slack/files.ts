@@ -1,9 +1,10 @@
 /** Files in and out. A reference is the file's id, and its address is asked for at each use. */
-import { readFile } from "node:fs/promises";
-import type { Response } from "undici";
+
 import { ChannelError, MAX_FILE_BYTES, type Place, type Upload } from "../../core/channel.ts";
 import { type Clock, MINUTE, pause, SECOND } from "../../core/clock.ts";
-import { codeOf } from "../../core/problem.ts";
+import { size } from "../../core/words.ts";
+import { readUpload } from "../outgoing.ts";
+import type { Answer } from "../transport.ts";
 import type { Api } from "./api.ts";
 import type { Transport } from "./transport.ts";
 
@@ -39,20 +40,18 @@ export function createFiles(api: Api, transport: Transport, clock: Clock): Files
     throw refused("That file is kept outside Slack. Attach a copy instead.");
   }
 
-  async function handOver({ name, path }: Upload): Promise<Uploaded> {
-    const body = await readFile(path).catch((error: unknown) => {
-      throw refused(`Can't read ${name} from the disk (${codeOf(error)}).`);
-    });
+  async function handOver(file: Upload): Promise<Uploaded> {
+    const { name } = file;
+    const body = await readUpload(file);
     if (body.length === 0) throw refused(`${name} is empty, and Slack takes no empty file.`);
     const { upload_url, file_id } = await api.call(({ files }) =>
       files.getUploadURLExternal({ filename: name, length: body.length }),
     );
     const headers = { "content-type": "application/octet-stream" };
-    const status = await transport.exchange(
+    const { status } = await transport.exchange(
       atSlack(upload_url),
       { method: "POST", headers, body },
       { timeout: TRANSFER_TIMEOUT },
-      async (response) => response.status,
     );
     if (status !== 200) throw refused(`Slack did not take ${name} (HTTP ${status}).`);
     return { id: String(file_id), title: name };
@@ -72,13 +71,11 @@ export function createFiles(api: Api, transport: Transport, clock: Clock): Files
       for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
         const trusted = accessTo(url, api.url) === "with token";
         const headers = trusted ? { authorization: `Bearer ${api.token("bot")}` } : undefined;
-        const limits = { timeout: TRANSFER_TIMEOUT, signal };
-        const found = await transport.exchange(url, { headers }, limits, async (response) => {
-          const moved = response.status >= 300 && response.headers.get("location");
-          return moved || contentOf(response, file.size);
-        });
-        if (typeof found !== "string") return found;
-        url = atSlack(found, url);
+        const limits = { timeout: TRANSFER_TIMEOUT, signal, bytes: MAX_FILE_BYTES };
+        const answer = await transport.exchange(url, { headers }, limits);
+        const moved = answer.status >= 300 && answer.headers.location;
+        if (!moved) return contentOf(answer, file.size);
+        url = atSlack(moved, url);
       }
       throw gone();
     },
@@ -104,22 +101,16 @@ export function createFiles(api: Api, transport: Transport, clock: Clock): Files
   };
 }
 
-async function contentOf(response: Response, expected: number | undefined): Promise<Buffer> {
-  if (response.status !== 200 || !response.body) throw gone();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body) {
-    size += chunk.length;
-    if (size > MAX_FILE_BYTES) throw tooLarge();
-    chunks.push(chunk);
-  }
+function contentOf({ status, headers, body }: Answer, expected: number | undefined): Buffer {
+  if (status !== 200) throw gone();
+  if (!body) throw tooLarge();
   // To a token that may not read the file, Slack gives its sign-in page as if all were well.
-  if (response.headers.get("content-type")?.startsWith("text/html") && size !== expected) {
+  if (headers["content-type"]?.startsWith("text/html") && body.length !== expected) {
     throw refused("Slack would not hand over that file. Check that the app has files:read.");
   }
-  return Buffer.concat(chunks);
+  return body;
 }
 
 const refused = (message: string) => new ChannelError("refused", message);
 const gone = () => refused("Slack no longer has that file.");
-const tooLarge = () => refused(`That file is over ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+const tooLarge = () => refused(`That file is over ${size(MAX_FILE_BYTES)}.`);

@@ -1,7 +1,9 @@
 /** The Web API's fields for a message: its blocks, its buttons, and the text for a notification. */
+
 import type { types } from "@slack/bolt";
-import { type Button, MAX_NOTE_LENGTH, type Outgoing } from "../../core/channel.ts";
+import type { Button, Outgoing } from "../../core/channel.ts";
 import { shorten } from "../../core/words.ts";
+import { noteOf } from "../outgoing.ts";
 import { escapeText, type Run, richText, runsOf } from "./rich-text.ts";
 
 const MAX_LABEL_LENGTH = 75;
@@ -28,7 +30,7 @@ export function plainFields(message: Outgoing): Fields {
 }
 
 function fieldsOf(runs: readonly Run[], message: Outgoing): Fields {
-  const note = shorten((message.note ?? "").replace(/\s+/g, " ").trim(), MAX_NOTE_LENGTH);
+  const note = noteOf(message);
   const under: Run[] = note ? [{ text: "\n\n" }, { text: note, style: { italic: true } }] : [];
   return {
     ...INERT,

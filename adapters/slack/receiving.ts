@@ -2,11 +2,13 @@
  * Keeps a connection open. An envelope is acknowledged only once the inlet has stored it, and any
  * failure ends the connection: the next one catches up, so nothing is lost or out of order.
  */
+
 import { once } from "node:events";
-import { ChannelError, type Health, type Inlet, type MenuEntry } from "../../core/channel.ts";
-import { backoff, type Clock, MINUTE, pause, SECOND } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
+import { ChannelError, type Inlet } from "../../core/channel.ts";
+import { backoff, MINUTE, pause, SECOND } from "../../core/clock.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
+import { storing } from "../faults.ts";
+import type { Loop } from "../listening.ts";
 import { type Api, MissingScope } from "./api.ts";
 import { createDirectory } from "./directory.ts";
 import { createHistory } from "./history.ts";
@@ -26,15 +28,9 @@ const SCOPES = [
   ...["chat:write", "files:read", "files:write", "im:write", "users:read"],
 ];
 
-export interface Receiving {
+interface Receiving extends Loop {
   readonly api: Api;
   readonly transport: Transport;
-  readonly inlet: Inlet;
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
-  readonly signal: AbortSignal;
-  readonly report: (health: Health) => void;
 }
 
 /** Runs until the signal aborts. It never rejects. */
@@ -117,13 +113,7 @@ async function take({ type, body, ack }: Envelope, desk: Desk, messages: Message
 function guarded(inlet: Inlet, signal: AbortSignal): Pick<Inlet, "receive" | "skip" | "cursor"> {
   function use<Result>(action: () => Result): Result {
     signal.throwIfAborted();
-    try {
-      return action();
-    } catch (cause) {
-      throw new Problem(
-        `Can't store a message (${messageOf(cause)}). Check the disk; the message waits in Slack.`,
-      );
-    }
+    return storing("the message waits in Slack", action);
   }
   return {
     receive: (event, cursor) => use(() => inlet.receive(event, cursor)),

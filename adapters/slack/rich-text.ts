@@ -3,10 +3,12 @@
  * even in code. Rich text is a structure, so in it nothing is markup, a link or a mention unless it
  * is said to be. A part's `rich` is a list of styled runs, one line of JSON each.
  */
+
 import type { types } from "@slack/bolt";
 import type { Body, Part } from "../../core/channel.ts";
 import type { Dialect } from "../markdown/dialect.ts";
 import { render } from "../markdown/render.ts";
+import { withFilesApart } from "../outgoing.ts";
 
 /** `chat.update` counts it in UTF-8 bytes, and any part may have to replace a preview. */
 export const MAX_MESSAGE_LENGTH = 4000;
@@ -55,8 +57,7 @@ const SLACK: Dialect = {
 
 /** Slack would read a file's comment as mrkdwn, so each file is a part of its own with no text. */
 export function renderSlack(body: Body): Part[] {
-  const files = (body.files ?? []).map((file) => ({ rich: "", plain: "", files: [file] }));
-  return files.length > 0 && !body.markdown.trim() ? files : [...render(body, SLACK), ...files];
+  return withFilesApart(body, () => render(body, SLACK));
 }
 
 /** For a message's `text`, where this also disarms `<!channel>` and `<@U…>`. */

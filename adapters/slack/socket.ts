@@ -2,14 +2,18 @@
  * One Socket Mode connection. Bolt's app would acknowledge an event before anything is stored, and
  * would reconnect on timers of its own, so only the client underneath it is used.
  */
+
+import { setMaxListeners } from "node:events";
 import { SocketModeReceiver, type webApi } from "@slack/bolt";
+import { Agent, buildConnector } from "undici";
 import { z } from "zod";
 import { ChannelError } from "../../core/channel.ts";
 import { type Clock, SECOND } from "../../core/clock.ts";
+import { parseJson } from "../../core/json.ts";
 import type { Log } from "../../core/log.ts";
 import { Problem } from "../../core/problem.ts";
+import { CHECK_NETWORK } from "../faults.ts";
 import { type Api, classify, SILENT } from "./api.ts";
-import { agentUntil, CHECK_NETWORK } from "./transport.ts";
 
 const HELLO_TIMEOUT = 30 * SECOND;
 /** The client pings three times within this, and hangs up if no pong has come. */
@@ -68,7 +72,8 @@ export async function connect({ api, clock, log, ender, onEnvelope }: Line): Pro
     }
   });
   client.on("ws_message", (data: unknown) => {
-    const { type, reason, num_connections = 1 } = frameOf(data) ?? {};
+    const frame = frameSchema.safeParse(parseJson(String(data))).data;
+    const { type, reason, num_connections = 1 } = frame ?? {};
     if (type === "hello" && num_connections > 1) {
       log.warn("Another program may be connected as this Slack app, and take some of its events");
     }
@@ -96,10 +101,9 @@ export async function connect({ api, clock, log, ender, onEnvelope }: Line): Pro
   }
 }
 
-function frameOf(data: unknown): z.output<typeof frameSchema> | undefined {
-  try {
-    return frameSchema.parse(JSON.parse(String(data)));
-  } catch {
-    return undefined;
-  }
+/** Every socket that the agent opens is destroyed when the signal aborts. */
+function agentUntil(signal: AbortSignal): Agent {
+  setMaxListeners(0, signal);
+  // The options go to `net.connect` or `tls.connect`, though only some of them are declared.
+  return new Agent({ connect: buildConnector({ signal } as buildConnector.BuildOptions) });
 }

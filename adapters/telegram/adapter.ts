@@ -1,7 +1,5 @@
-import { type Adapter, type Health, MAX_FILE_BYTES, type MenuEntry } from "../../core/channel.ts";
-import type { Clock } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
-import { Listening } from "../listening.ts";
+import { type Adapter, type Health, MAX_FILE_BYTES } from "../../core/channel.ts";
+import { Listening, type ServiceParts } from "../listening.ts";
 import { Transport } from "../transport.ts";
 import { download, MAX_DOWNLOAD } from "./attachments.ts";
 import { currentBot } from "./bot.ts";
@@ -10,13 +8,10 @@ import { poll } from "./polling.ts";
 import { createSending } from "./sending.ts";
 import { renderWithFiles } from "./uploads.ts";
 
-export interface TelegramOptions {
+interface TelegramOptions extends ServiceParts {
   /** Read at each use, so that a mended token works without a restart. It may throw. */
   readonly token: () => string;
   readonly apiUrl: string;
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
 }
 
 export function createTelegram({ token, apiUrl, menu, clock, log }: TelegramOptions): Adapter {

@@ -1,8 +1,11 @@
 /** Fetches for grammy, and tells the Bot API's answers from those of anything else. */
+
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { ChannelError } from "../../core/channel.ts";
+import { parseJson } from "../../core/json.ts";
+import { foreignAnswer } from "../faults.ts";
 import type { Request, Transport } from "../transport.ts";
 
 const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
@@ -25,7 +28,7 @@ export async function fetchAnswer(
   const response = await transport.exchange(url, request, MAX_ANSWER_BYTES);
   const answer = answerSchema.safeParse(parseJson(String(response.body)));
   if (answer.success) return { json: () => answer.data };
-  throw foreignAnswer(url.host, response.status);
+  throw foreignAnswer("Telegram", response.status, url.host);
 }
 
 export async function fetchFile(
@@ -36,27 +39,7 @@ export async function fetchFile(
 ): Promise<Buffer> {
   const { status, body } = await transport.exchange(url, { signal }, most);
   if (status === 404) throw new ChannelError("refused", "Telegram no longer has that file.");
-  if (status !== 200) throw foreignAnswer(url.host, status);
+  if (status !== 200) throw foreignAnswer("Telegram", status, url.host);
   if (!body) throw new ChannelError("refused", "That file is too big to fetch from Telegram.");
   return body;
-}
-
-function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
-
-/** An answer from a gateway, or from something that is not the Bot API at all. */
-function foreignAnswer(host: string, status: number): ChannelError {
-  if (status >= 500) {
-    return new ChannelError("failing", `Telegram is having trouble (HTTP ${status} from ${host}).`);
-  }
-  if (status === 413) return new ChannelError("refused", `That is too big for ${host} (HTTP 413).`);
-  return new ChannelError(
-    status < 300 ? "unknown" : "unreachable",
-    `${host} does not answer like Telegram (HTTP ${status}). Check channels.telegram.apiUrl.`,
-  );
 }

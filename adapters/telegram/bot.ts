@@ -1,9 +1,11 @@
 /** Calls to the Bot API. Each has a deadline, and fails with a `ChannelError` free of the token. */
+
 import { Api, GrammyError, HttpError, type RawApi } from "grammy";
 import { ChannelError } from "../../core/channel.ts";
 import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
+import { delayOf, slowDown, trouble } from "../faults.ts";
 import type { Transport } from "../transport.ts";
 import { type Call, fetchAnswer, fetchFile } from "./answers.ts";
 
@@ -105,11 +107,7 @@ function classify(error: unknown, token: string): ChannelError {
   const moved = error.parameters.migrate_to_chat_id;
   if (moved) return new Moved(String(moved));
   const status = error.error_code;
-  if (status === 429) {
-    const seconds = Math.max(1, Number(error.parameters.retry_after) || 1);
-    const message = `Telegram asked Reeve to slow down. It will go on by itself in ${seconds} s.`;
-    return new ChannelError("rate-limit", message, seconds * SECOND);
-  }
+  if (status === 429) return slowDown("Telegram", delayOf(error.parameters.retry_after));
   // Telegram answers 404 to a token that has the wrong shape.
   if (status === 401 || status === 404) {
     return new ChannelError("unreachable", `Telegram does not accept the bot token. ${NEW_TOKEN}`);
@@ -122,6 +120,6 @@ function classify(error: unknown, token: string): ChannelError {
         : "Another program is reading this bot's messages. Stop it, or make Reeve a bot of its own with @BotFather.",
     );
   }
-  if (status >= 500) return new ChannelError("failing", `Telegram is having trouble (${said}).`);
+  if (status >= 500) return trouble("Telegram", said);
   return new ChannelError("refused", `Telegram refused it (${said}).`);
 }

@@ -1,8 +1,9 @@
 /** The Bot API's fields for a message: its text, in HTML and without, and its buttons. */
+
 import type { InlineKeyboardMarkup, MessageEntity } from "grammy/types";
-import { type Button, MAX_NOTE_LENGTH, type Outgoing } from "../../core/channel.ts";
+import type { Button, Outgoing } from "../../core/channel.ts";
 import { findLinks } from "../../core/links.ts";
-import { shorten } from "../../core/words.ts";
+import { noteOf } from "../outgoing.ts";
 import { escapeHtml } from "./html.ts";
 
 /** About how many characters fit across a phone. Buttons share a row equally, and clip the rest. */
@@ -63,10 +64,6 @@ function rowsOf(buttons: readonly Button[]): Button[][] {
 
 function fits(row: readonly Button[]): boolean {
   return row.every(({ label }) => (label.length + BUTTON_PADDING) * row.length <= ROW_WIDTH);
-}
-
-function noteOf({ note = "" }: Outgoing): string {
-  return shorten(note.replace(/\s+/g, " ").trim(), MAX_NOTE_LENGTH);
 }
 
 function under(text: string, note: string): string {

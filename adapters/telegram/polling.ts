@@ -4,11 +4,13 @@
  * remembers it, the inlet ignores a repeat, and an old offset would swallow the updates of another
  * bot, or the lower ids that Telegram may hand out after a quiet week.
  */
-import { ChannelError, type Health, type Inlet, type MenuEntry } from "../../core/channel.ts";
-import { backoff, type Clock, pause, SECOND } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
+
+import { ChannelError } from "../../core/channel.ts";
+import { backoff, pause, SECOND } from "../../core/clock.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
+import { storing } from "../faults.ts";
+import type { Loop } from "../listening.ts";
 import { type Bot, Conflict } from "./bot.ts";
 import { translate } from "./incoming.ts";
 import { envelopeSchema, type Identity, identitySchema, updateSchema } from "./update.ts";
@@ -20,14 +22,8 @@ const LONGEST_BACKOFF = 30 * SECOND;
 const MAX_TOAST_LENGTH = 200;
 const MAX_SUMMARY_LENGTH = 256;
 
-export interface Polling {
+interface Polling extends Loop {
   readonly bot: () => Bot;
-  readonly inlet: Inlet;
-  readonly menu: readonly MenuEntry[];
-  readonly clock: Clock;
-  readonly log: Log;
-  readonly signal: AbortSignal;
-  readonly report: (health: Health) => void;
 }
 
 /** Runs until the signal aborts. It never rejects. */
@@ -118,14 +114,8 @@ function accept(polling: Polling, bot: Bot, me: Identity, raw: unknown): number 
     polling.log.warn({ update: envelope?.update_id, fields }, "Skipped a malformed update");
   }
   const event = update && translate(update, me, bot.id);
-  let toast: string | undefined;
-  try {
-    toast = event && polling.inlet.receive(event);
-  } catch (cause) {
-    throw new Problem(
-      `Can't store a message (${messageOf(cause)}). Check the disk; Telegram keeps messages for 24 hours.`,
-    );
-  }
+  const toast =
+    event && storing("Telegram keeps messages for 24 hours", () => polling.inlet.receive(event));
   if (envelope?.callback_query) answerPress(polling, bot, envelope.callback_query.id, toast);
   return envelope && envelope.update_id + 1;
 }

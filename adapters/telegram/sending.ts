@@ -15,7 +15,7 @@ import { messageOf } from "../../core/problem.ts";
 import { type Bot, Moved, TRANSFER_TIMEOUT } from "./bot.ts";
 import { messageId, messageNumber } from "./message-id.ts";
 import { captionFields, type Fields, plainFields, richFields } from "./outgoing.ts";
-import { mayBePhoto, readUpload } from "./uploads.ts";
+import { inputFileOf, mayBePhoto } from "./uploads.ts";
 
 const BAD_MARKUP = /entit(y|ies)|\burl\b/i;
 const BAD_PHOTO = /photo|image|file|media|too (big|large)/i;
@@ -52,7 +52,7 @@ export function createSending(
   }
 
   async function postFile(bot: Bot, target: Target, message: Outgoing, upload: Upload) {
-    const file = await readUpload(upload);
+    const file = await inputFileOf(upload);
     const duration = Math.ceil(upload.voice?.seconds ?? 0);
     const sendAs = (kind: "photo" | "voice" | "document") =>
       richOrPlain(message, (fields) => {

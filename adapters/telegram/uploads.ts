@@ -1,9 +1,9 @@
 /** The files that Reeve sends: one a message, as a photo where Telegram may take it as one. */
-import { readFile } from "node:fs/promises";
+
 import { InputFile } from "grammy";
-import { type Body, ChannelError, type Part, type Upload } from "../../core/channel.ts";
+import type { Body, Part, Upload } from "../../core/channel.ts";
 import { code } from "../../core/markdown.ts";
-import { codeOf } from "../../core/problem.ts";
+import { readUpload } from "../outgoing.ts";
 import { fitsCaption, renderTelegram } from "./html.ts";
 
 const MAX_PHOTO = 10 * 1024 * 1024;
@@ -33,14 +33,7 @@ export function mayBePhoto({ type, size }: Upload): boolean {
   return PHOTO_TYPES.includes(type) && size <= MAX_PHOTO;
 }
 
-/** Read whole before anything is sent, so that a fault of the disk is not taken for a lost answer. */
-export async function readUpload({ name, path }: Upload): Promise<InputFile> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    const reason = codeOf(error);
-    throw reason === "ENOENT"
-      ? new ChannelError("refused", "The file to send is no longer on the disk.")
-      : new ChannelError("failing", `The file to send can't be read (${reason}).`);
-  });
+export async function inputFileOf(file: Upload): Promise<InputFile> {
   // grammy writes the name into a header as it stands, where these would end it.
-  return new InputFile(bytes, name.replace(/[;"\\\p{Cc}]/gu, "_"));
+  return new InputFile(await readUpload(file), file.name.replace(/[;"\\\p{Cc}]/gu, "_"));
 }

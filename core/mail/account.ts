@@ -6,7 +6,7 @@ import { type Clock, MINUTE, SECOND } from "../clock.ts";
 import type { EmailConfig } from "../config-schema.ts";
 import { strictlyWithin } from "../deadline.ts";
 import { codeOf, messageOf } from "../problem.ts";
-import { shorten } from "../words.ts";
+import { oneLine, shorten } from "../words.ts";
 
 export type Server = EmailConfig["imap"];
 type OAuth = NonNullable<EmailConfig["oauth"]>;
@@ -148,5 +148,5 @@ export function unreachable(host: string, error: unknown): ChannelError {
 
 /** A server's own words, fit to stand in a sentence. */
 export function inBrief(text: string): string {
-  return shorten(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), 160);
+  return shorten(oneLine(text), 160);
 }

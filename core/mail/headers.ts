@@ -1,7 +1,9 @@
 /** A mail's headers as they stand, repeats and order included, since trust depends on both. */
+
 import { isUtf8 } from "node:buffer";
 import { parseAddressHeader, simpleParser } from "mailparser";
 import { decodeText } from "../decode.ts";
+import { oneLine } from "../words.ts";
 import { normalizeAddress } from "./address.ts";
 
 const MAX_HEADER_BYTES = 128 * 1024;
@@ -12,7 +14,7 @@ const ESCAPE = 0x1b;
 /** Printable ASCII between angle brackets, so it is safe to write into another header. */
 const MESSAGE_ID = /<[!-;=?-~]{1,250}>/g;
 
-export interface Correspondent {
+interface Correspondent {
   readonly address: string;
   /** May be empty. */
   readonly name: string;
@@ -63,7 +65,7 @@ export class MailHeaders {
   /** A header's words, decoded and on one line. */
   async text(name: string): Promise<string> {
     const { subject = "" } = await simpleParser(`Subject: ${this.first(name) ?? ""}\r\n\r\n`);
-    return subject.replace(/[\s\p{Cc}]+/gu, " ").trim();
+    return oneLine(subject);
   }
 }
 

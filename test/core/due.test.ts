@@ -107,3 +107,13 @@ test("puts off a time whose handler fails, and serves the others meanwhile", () 
   advance(MINUTE);
   expect(fired).toEqual(["second", "first"]);
 });
+
+test("outlasts a table that can't even be read, and serves it afterwards", async () => {
+  const { store, fired, boot, advance } = setUp();
+  boot().setIn("tea", SECOND);
+  store.run("ALTER TABLE due RENAME TO unreadable");
+  await advance(SECOND);
+  store.run("ALTER TABLE unreadable RENAME TO due");
+  await advance(MINUTE);
+  expect(fired).toEqual(["tea"]);
+});

@@ -155,7 +155,7 @@ describe.skipIf(!DOVECOT)("when the server renumbers its mail", () => {
     mail.inbox.renumber();
     inlet.broken = true;
     await adapter.start(inlet);
-    await expect.poll(() => adapter.health().detail).toMatch(/Can't store a mail/);
+    await expect.poll(() => adapter.health().detail).toMatch(/Can't store a message/);
     await stop();
     inlet.broken = false;
     mail.inbox.renumber();
