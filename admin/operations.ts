@@ -6,7 +6,6 @@ import type { Audit } from "../core/audit.ts";
 import type { Caller } from "../core/local-socket.ts";
 import type { McpServers } from "../core/mcp/servers.ts";
 import { ROLES } from "../core/person.ts";
-import { Problem } from "../core/problem.ts";
 import type { Api } from "./api/api.ts";
 import { tokenOperations } from "./api/operations.ts";
 import { mcpOperations } from "./mcp-operations.ts";
@@ -63,12 +62,7 @@ export function createOperations(
 
     evaluate: (input: unknown, caller: Caller) => admin.evaluation.follow(input, caller),
 
-    async signInLink() {
-      // The link would lead nowhere, or hand its token to the program that has the port.
-      const server = brain.status.report().features.find(({ name }) => name === "HTTP");
-      if (server?.state === "down") throw new Problem(server.detail);
-      return { url: admin.printedLink(), running };
-    },
+    signInLink: async () => ({ url: admin.printedLink(), running }),
     signOut: async () => ({ ended: admin.signIns.revokeAll(CLI) }),
 
     halt: async () => ({ halted: true, changed: brain.halt.set(CLI, true) }),

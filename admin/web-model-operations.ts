@@ -58,10 +58,11 @@ export function webModelOperations(parts: WebModelParts, actor: string) {
     async webModelSignIn(input: unknown) {
       const profile = profileIn(input);
       if (!running) throw new Problem("You sign in on the admin page, so run `reeve start` first.");
+      const url = admin.printedLink();
       await chatPages.handOver(profile).catch((error: unknown) => {
         throw new Problem(unmarked(messageOf(error)));
       });
-      return { url: admin.printedLink() };
+      return { url };
     },
   };
 }

@@ -10,8 +10,8 @@ export async function checkEmail(
   { resolve, clock, signal }: Checking,
 ): Promise<Contact> {
   const account = new Account(settings, resolve, clock);
-  (await Mailbox.open(account, signal)).close();
   await checkSending(account, signal);
+  (await Mailbox.open(account, signal)).close();
   const to = encodeURIComponent(settings.address).replace("%40", "@");
   return { name: settings.address, chat: (code) => `mailto:${to}?subject=Pairing&body=${code}` };
 }

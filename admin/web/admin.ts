@@ -57,6 +57,13 @@ export function createAdmin(parts: AdminParts) {
     return `${settings().publicUrl ?? web.url()}${SIGN_IN}?token=${token}`;
   }
 
+  function printedLink(): string {
+    // The link would lead nowhere, or hand its token to the program that has the port.
+    const server = brain.status.report().features.find(({ name }) => name === "HTTP");
+    if (server?.state === "down") throw new Problem(server.detail);
+    return link(signIns.link("printed"));
+  }
+
   const command: Command = {
     name: "admin",
     summary: "Get a link to the admin page, or sign out of it",
@@ -95,5 +102,5 @@ export function createAdmin(parts: AdminParts) {
       return evaluation.stop("Reeve was stopped, so there is no score.");
     },
   };
-  return { signIns, evaluation, mount, feature, printedLink: () => link(signIns.link("printed")) };
+  return { signIns, evaluation, mount, feature, printedLink };
 }

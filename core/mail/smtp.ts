@@ -38,7 +38,10 @@ export async function sendMail(account: Account, draft: Draft, signal: AbortSign
   return { message, refused: await session(account, draft.from.address, signal, { to, message }) };
 }
 
-/** Signs in, and leaves without sending. Fails with a `ChannelError`. */
+/**
+ * Signs in, and leaves without sending. Fails with a `ChannelError`. Check this before the mailbox:
+ * it sees swapped ports at once, where the IMAP client would wait for its own kind of greeting.
+ */
 export async function checkSending(account: Account, signal: AbortSignal): Promise<void> {
   await session(account, account.settings.address, signal);
 }
@@ -134,6 +137,10 @@ function faultOf(error: SMTPConnection.SMTPError, account: Account, begun: boole
   const server = account.settings.smtp;
   const { code, command, responseCode, response = error.message } = error;
   const answered = `${server.host} answered: ${inBrief(response)}`;
+  if (code === "EPROTOCOL" && response.startsWith("* ")) {
+    const place = `${server.host}:${server.port}`;
+    return new ChannelError("unreachable", `${place} is IMAP, not SMTP. Are the two swapped?`);
+  }
   if (code === "ETLS") return unreachable(`${server.host}:${server.port}`, error);
   if (responseCode && responseCode >= 400 && responseCode < 500) {
     return new ChannelError("unreachable", answered);

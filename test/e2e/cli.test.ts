@@ -179,6 +179,13 @@ test("a problem that the running Reeve finds keeps its words and its exit code",
   });
 });
 
+test("admin prints its link bare, so that a copy of the line signs in", async () => {
+  const reeve = await spawnReeve();
+  const [link] = (await cli(reeve.env, ["admin"])).output.split("\n");
+  expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/sign-in\?token=[\w-]+$/);
+  expect((await fetch(link, { redirect: "manual" })).status).toBe(303);
+});
+
 test("audit verify passes while Reeve runs, and names a row that was changed", async () => {
   const reeve = await spawnReeve();
   await reeve.pair("Ana");

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { decodeText } from "../../../core/decode.ts";
-import { code } from "../../../core/markdown.ts";
+import { code, literal } from "../../../core/markdown.ts";
 import { MAX_PROFILE_BYTES } from "../../../core/page-profile-file.ts";
 import { messageOf, Problem } from "../../../core/problem.ts";
 import { size } from "../../../core/words.ts";
@@ -35,7 +35,7 @@ export function webModelVerbs({ program, open, print }: Cli): void {
   verb(web, "sign-in <name-or-file>", "open the page for you, on the admin page").action(
     async (which: string, options: Printing) => {
       const { url } = await operate(open, "webModelSignIn", named(which));
-      print(options, { url }, [code(url), "Follow this link, and sign in on the Browser page."]);
+      print(options, { url }, [literal(url), "Follow this link, and sign in on the Browser page."]);
     },
   );
 }

@@ -6,7 +6,7 @@ import { Problem } from "../../../core/problem.ts";
 import { holderOf } from "../entrance.ts";
 import { html } from "../html.ts";
 import type { Page } from "../page.ts";
-import { card, hint } from "../parts.ts";
+import { card, hint, tick } from "../parts.ts";
 
 const NOTHING = "No page is waiting for you.";
 const x = z.number().min(0).max(WINDOW.width);
@@ -54,7 +54,8 @@ export function browserPage({ handedTo }: { handedTo: PageHandedTo }): Page {
         html`${hint(`Click in the picture, and type. What you type goes to the site, and no model sees a password. ${ending}`)}
 <p id="address" class="address"></p>
 <p id="trouble" class="notice bad" role="alert" hidden></p>
-<canvas id="screen" width="${WINDOW.width}" height="${WINDOW.height}" tabindex="0" role="img" aria-label="The page in Reeve's browser"></canvas>
+<div class="fitting">${hint("Swipe to move about in the picture.")}${tick("Fit the whole page, to drag in it", "fit")}</div>
+<div id="window"><canvas id="screen" width="${WINDOW.width}" height="${WINDOW.height}" tabindex="0" role="img" aria-label="The page in Reeve's browser"></canvas></div>
 <form id="typing" class="typing">
   <label><span>Or type for the field that you clicked here</span><input name="text" type="password" autocomplete="off"></label>
   <button class="primary">Type it</button>

@@ -111,6 +111,9 @@ function followKeyboard(canvas) {
 }
 
 if (screen) {
+  // A sign-in form is mostly in the middle.
+  const frame = /** @type {HTMLElement} */ (screen.parentElement);
+  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
   keepShowing(screen);
   followPointer(screen);
   followKeyboard(screen);

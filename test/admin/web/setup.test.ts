@@ -195,6 +195,7 @@ describe("a channel", () => {
       },
       wrong: [
         [{ "smtp.port": await freePort() }, "Can't reach 127.0.0.1:"],
+        [{ "imap.port": smtp.port, "smtp.port": imap.port }, `:${imap.port} is IMAP, not SMTP`],
         [{ "imap.tls": true }, `127.0.0.1:${imap.port} (it answers without TLS on that port)`],
         [{ "imap.password": "" }, "Set a password"],
         [{ "imap.port": "many" }, "For “IMAP port”, write a whole number"],
