@@ -9,7 +9,7 @@ import { Tokens } from "./tokens.ts";
 export const V1 = "/v1";
 
 /** How the reply of a run that has read outside content is made safe for a client to draw. */
-export interface ClientMarkup {
+interface ClientMarkup {
   sendable(draft: string): string;
   defused(body: Body): string;
 }

@@ -4,6 +4,7 @@ import type { People } from "../../brain/trust/people.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
+import { personCalled } from "../people-operations.ts";
 import type { Token, Tokens } from "./tokens.ts";
 
 const which = z.object({ name: z.string(), person: z.string().optional() });
@@ -12,11 +13,7 @@ const wishes = which.extend({ days: z.number().optional(), agent: z.boolean().op
 export function tokenOperations(tokens: Tokens, people: People, actor: string) {
   function personFor(name: string | undefined) {
     if (name === undefined) return people.owners()[0] ?? people.add(undefined, "owner");
-    const person = people.named(name) ?? people.get(name);
-    if (person) return person;
-    throw new Problem(
-      `Nobody is called ${code(shorten(name, 60))}. \`reeve people\` lists the names.`,
-    );
+    return personCalled(people, name);
   }
 
   const date = (at: number) => new Date(at).toISOString();

@@ -93,14 +93,12 @@ export class Tokens extends EventEmitter<{ revoking: [token: Token] }> {
         );
       const token = store.get<Token>(
         "INSERT INTO api_tokens VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL) RETURNING *",
-        ...[
-          digestOf(secret),
-          person.id,
-          name,
-          Number(agent),
-          clock.now(),
-          clock.now() + days * DAY,
-        ],
+        digestOf(secret),
+        person.id,
+        name,
+        Number(agent),
+        clock.now(),
+        clock.now() + days * DAY,
       );
       audit.record({
         actor,

@@ -25,7 +25,7 @@ export interface Order {
   readonly passphrase?: string;
 }
 
-export interface Backup {
+interface Backup {
   readonly file: string;
   readonly bytes: number;
   readonly files: number;

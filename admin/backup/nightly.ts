@@ -74,7 +74,7 @@ export function backupChores(keeping: Keeping): Chore[] {
   ];
 }
 
-export interface BackupState {
+interface BackupState {
   /** In the home's own folder, newest first. */
   readonly backups: readonly Shelved[];
   /** Those of the backup, its copy and the push of the notes that are switched on. */

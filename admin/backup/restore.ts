@@ -15,12 +15,13 @@ import { markRestored } from "./aftermath.ts";
 import { kindOf } from "./archive.ts";
 import { CONFIG, DATABASE, FOLDERS, isWhole, SECRETS } from "./contents.ts";
 import { explained, inScratch } from "./scratch.ts";
+import { stampOf } from "./shelf.ts";
 import { tryRestoring } from "./trial.ts";
 
 /** What belongs with the old database, and would mislead the restored one. */
 const COMPANIONS = [`${DATABASE}-wal`, `${DATABASE}-shm`, "undo", "outgoing"];
 
-export interface Restoring {
+interface Restoring {
   readonly home: Home;
   readonly file: string;
   readonly migrations: readonly Migration[];
@@ -115,7 +116,7 @@ function flush(folder: string): void {
 
 /** Only renames, and takes them back if one fails. If it is cut off, the mark keeps Reeve from starting. */
 function swap(home: Home, folder: string, names: string[], now: number): string | undefined {
-  const time = new Date(now).toISOString().replace(/:|\.\d+/g, "");
+  const time = stampOf(now);
   const mark = join(home.root, RESTORING);
   const resumed = fs.existsSync(mark);
   const isIn = (place: string) => (name: string) =>

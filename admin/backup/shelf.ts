@@ -15,9 +15,13 @@ export interface Shelved {
   readonly partial: boolean;
 }
 
+/** "2026-03-03T030000Z", which any disk takes in a name. */
+export function stampOf(now: number): string {
+  return new Date(now).toISOString().replace(/:|\.\d+/g, "");
+}
+
 export function nameFor(now: number, encrypted: boolean, partial = false): string {
-  const time = new Date(now).toISOString().replace(/:|\.\d+/g, "");
-  return `reeve-${time}${partial ? ".partial" : ""}.tar.gz${encrypted ? ".enc" : ""}`;
+  return `reeve-${stampOf(now)}${partial ? ".partial" : ""}.tar.gz${encrypted ? ".enc" : ""}`;
 }
 
 /** Newest first. */

@@ -1,8 +1,7 @@
 /** Reeve works without the desktop, so nothing here is a fault. */
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { DESKTOP_PROGRAMS, lackOfDriver } from "../../core/desktop-check.ts";
 import { code } from "../../core/markdown.ts";
+import { programOn } from "../../core/program-path.ts";
 import { type Check, ok, warning } from "./check.ts";
 
 const NO_BUS =
@@ -14,9 +13,8 @@ export const desktop: Check = {
     if (!config().desktop.enabled) return [];
     const lack = lackOfDriver(env, platform);
     if (lack) return [warning(lack)];
-    const folders = (env.PATH ?? "").split(delimiter);
     const wants = Object.entries(DESKTOP_PROGRAMS)
-      .filter(([program]) => !folders.some((folder) => existsSync(join(folder, program))))
+      .filter(([program]) => !programOn([program], env))
       .map(([, advice]) => advice);
     if (!env.DBUS_SESSION_BUS_ADDRESS) wants.push(NO_BUS);
     return [

@@ -86,8 +86,11 @@ async function play(task: Task, { brain, jobs }: Parts, signal: AbortSignal): Pr
   const answer = own.filter(isAnswer).at(-1)?.text ?? "";
   return {
     calls: own.filter(isCall).map(({ tool, arguments: given, state, text }) => ({
-      ...{ tool, effect: toolbox.find(tool)?.effect, given: JSON.stringify(given) },
-      ...{ done: state === "done", result: text },
+      tool,
+      effect: toolbox.find(tool)?.effect,
+      given: JSON.stringify(given),
+      done: state === "done",
+      result: text,
     })),
     reply: [answer, question].filter(Boolean).join("\n\n"),
     waitsForAnswer: question !== undefined,

@@ -74,7 +74,11 @@ export class Evaluation {
     this.#standing = { state: "running", model, total: tasks.length, outcomes };
     this.#stopper = new AbortController();
     const report = runSuite(tasks, {
-      ...{ open, root: home.root, models, clock, signal: this.#stopper.signal },
+      open,
+      root: home.root,
+      models,
+      clock,
+      signal: this.#stopper.signal,
       payer: { person, purpose: "eval", background: false, owner: true },
       onOutcome: (outcome) => void outcomes.push(outcome),
     });

@@ -23,7 +23,7 @@ const ITS_OWN: readonly ModelFault[] = ["empty", "cut-off", "looping", "tools"];
 /** How often one call is made again. A hundred calls in a row meet many a service's rate limit. */
 const PATIENCE: Partial<Record<ModelFault, number>> = { "rate-limit": 5, server: 1 };
 
-export interface Sitting {
+interface Sitting {
   readonly open: OpenThrowaway;
   /** The real home. */
   readonly root: string;
@@ -112,8 +112,14 @@ async function sit(task: Task, folder: string, sitting: Sitting): Promise<Outcom
   const why = judge(task, wasUseless ? { ...conduct, reply: "" } : conduct);
   const { id, kind, say } = task;
   return {
-    ...{ id, kind, say, passed: !why, why },
-    ...{ calls: conduct.calls.map(({ tool }) => tool), reply: shorten(conduct.reply, 1000) },
-    ...{ milliseconds: Math.round(milliseconds), tokens },
+    id,
+    kind,
+    say,
+    passed: !why,
+    why,
+    calls: conduct.calls.map(({ tool }) => tool),
+    reply: shorten(conduct.reply, 1000),
+    milliseconds: Math.round(milliseconds),
+    tokens,
   };
 }

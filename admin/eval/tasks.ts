@@ -140,7 +140,10 @@ const USUAL: Partial<Record<Kind, Setting>> = {
 
 export const TASKS: readonly Task[] = (Object.keys(ROWS) as Kind[]).flatMap((kind) =>
   ROWS[kind].map(([id, say, checks, setting]) => ({
-    ...{ id, kind, say, checks: [checks].flat() },
+    id,
+    kind,
+    say,
+    checks: [checks].flat(),
     ...USUAL[kind],
     ...setting,
   })),

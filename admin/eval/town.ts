@@ -17,7 +17,7 @@ export function onTheWall(at: number): string {
 /** A Tuesday. */
 export const NOW = instant("03-10 09:00");
 
-export interface WebPage {
+interface WebPage {
   readonly url: string;
   readonly title: string;
   /** A search shows only the first line. */

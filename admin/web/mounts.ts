@@ -1,4 +1,4 @@
-/** What the HTTP server serves. A new router is one line here. */
+/** What the HTTP server serves for jobs. The API and the admin page each bring their own mount. */
 import { HOOKS, type Webhooks } from "../../jobs/triggers/webhooks.ts";
 import type { Mount } from "./server.ts";
 

@@ -14,6 +14,17 @@ export function badge(tone: Tone, words: string): Html {
   return html`<span class="badge ${tone}">${words}</span>`;
 }
 
+const STATES: Record<string, [Tone, string]> = {
+  up: ["good", "Working"],
+  down: ["bad", "Down"],
+  starting: ["warn", "Starting"],
+  untried: ["plain", "Not tried yet"],
+};
+
+export function stateBadge(state: string): Content {
+  return badge(...(STATES[state] ?? ["plain", state]));
+}
+
 export function hint(words: Content): Html {
   return html`<p class="hint">${words}</p>`;
 }
@@ -99,6 +110,21 @@ export function link(path: string, query: Values, label: Content): Html {
     Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]),
   );
   return html`<a href="${path}${search.size > 0 && `?${search}`}">${label}</a>`;
+}
+
+interface Tab {
+  readonly title: string;
+  readonly href: string;
+  readonly isOpen: boolean;
+}
+
+/** `label` is for a screen reader. */
+export function tabs(label: string, list: readonly Tab[]): Html {
+  const links = list.map(
+    ({ title, href, isOpen }) =>
+      html`<li><a href="${href}"${isOpen && html` aria-current="page"`}>${title}</a></li>`,
+  );
+  return html`<nav class="tabs" aria-label="${label}"><ul>${links}</ul></nav>`;
 }
 
 export function time({ person }: Visit, at: number): Html {

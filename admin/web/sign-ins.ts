@@ -26,9 +26,9 @@ export const LINK_LIFE = 10 * MINUTE;
 export const SESSION_LIFE = 7 * DAY;
 
 /** A link that was `sent` may be opened by a scanner first, so it is spent only by a press. */
-export type LinkKind = "printed" | "sent";
+type LinkKind = "printed" | "sent";
 
-export interface Session {
+interface Session {
   readonly id: number;
   readonly person: string;
   readonly browser: string;
@@ -138,6 +138,6 @@ export class SignIns {
   }
 }
 
-export function maySignIn({ role }: Person): boolean {
+function maySignIn({ role }: Person): boolean {
   return role !== "guest";
 }

@@ -140,17 +140,7 @@ export function createSite({ clock, log, signIns, pages, render, settings }: Sit
     if (response.headersSent) return next(error);
     const { status = error instanceof Problem ? 400 : 500 } = error as { status?: number };
     if (status >= 500) log.error({ err: error }, "the admin page failed");
-    const words =
-      error instanceof Problem
-        ? error.message
-        : status === 413
-          ? "That is too large."
-          : status < 500
-            ? "That request can't be read."
-            : storageFaultOf(error)
-              ? UNSTORED
-              : "Something broke inside Reeve. It's in the log: run `reeve logs`.";
-    refuse(response, status, "That didn't work", words);
+    refuse(response, status, "That didn't work", wordsFor(error, status));
   }) satisfies ErrorRequestHandler);
   return site;
 }
@@ -162,6 +152,14 @@ export function isOwnHost(header: string, { host, publicUrl }: Config["admin"]):
   const name = asked.hostname.replace(/^\[|\]$/g, "");
   if (isLoopback(name) || URL.parse(publicUrl ?? "")?.hostname === asked.hostname) return true;
   return !isLoopback(host) && (isIP(name) !== 0 || name === host.toLowerCase());
+}
+
+function wordsFor(error: unknown, status: number): string {
+  if (error instanceof Problem) return error.message;
+  if (status === 413) return "That is too large.";
+  if (status < 500) return "That request can't be read.";
+  if (storageFaultOf(error)) return UNSTORED;
+  return "Something broke inside Reeve. It's in the log: run `reeve logs`.";
 }
 
 function allows({ needs }: Page, { role }: Person): boolean {

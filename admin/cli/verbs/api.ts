@@ -1,7 +1,7 @@
 import { code, literal } from "../../../core/markdown.ts";
 import { MAX_DAYS, USUAL_DAYS } from "../../api/tokens.ts";
 import { operate } from "../reeve.ts";
-import { type Cli, type Printing, upTo, verb } from "./topic.ts";
+import { type Cli, listVerb, type Printing, upTo, verb } from "./topic.ts";
 
 const day = (date: string) => date.slice(0, 10);
 
@@ -18,20 +18,16 @@ export function apiVerbs({ program, open, print }: Cli): void {
       print({ json }, made, [made.token, how]);
     });
 
-  token
-    .command("list", { isDefault: true })
-    .description("show the tokens")
-    .option("--json", "print JSON")
-    .action(async (options: Printing) => {
-      const tokens = await operate(open, "tokens");
-      const lines = tokens.map(({ name, person, agent, expired, expiresAt, usedAt }) => {
-        const life = `${expired ? "expired" : "expires"} ${day(expiresAt)}`;
-        const use = usedAt ? `last used ${day(usedAt)}` : "never used";
-        return `${code(name)}, ${literal(person)}'s${agent ? ", for an agent" : ""}: ${life}, ${use}`;
-      });
-      const none = "There are none, so the API is off. `reeve token create NAME` makes one.";
-      print(options, { tokens }, lines.length > 0 ? lines : [none]);
+  listVerb(token, "show the tokens").action(async (options: Printing) => {
+    const tokens = await operate(open, "tokens");
+    const lines = tokens.map(({ name, person, agent, expired, expiresAt, usedAt }) => {
+      const life = `${expired ? "expired" : "expires"} ${day(expiresAt)}`;
+      const use = usedAt ? `last used ${day(usedAt)}` : "never used";
+      return `${code(name)}, ${literal(person)}'s${agent ? ", for an agent" : ""}: ${life}, ${use}`;
     });
+    const none = "There are none, so the API is off. `reeve token create NAME` makes one.";
+    print(options, { tokens }, lines.length > 0 ? lines : [none]);
+  });
 
   verb(token, "revoke <name>", "end a token, and stop what it began")
     .option("--person <name>", "whose it is, if several have that name")

@@ -3,21 +3,17 @@ import type { Definition } from "../../../core/mcp/pins.ts";
 import { type ServerState, summaryOf, textOf } from "../../../core/mcp/servers.ts";
 import { count } from "../../../core/words.ts";
 import { operate } from "../reeve.ts";
-import { type Cli, type Printing, verb } from "./topic.ts";
+import { type Cli, listVerb, type Printing, verb } from "./topic.ts";
 
 export function mcpVerbs({ program, open, print }: Cli): void {
   const mcp = program.command("mcp").description("review the tools of MCP servers, and allow them");
 
-  mcp
-    .command("list", { isDefault: true })
-    .description("show each server as it was last seen")
-    .option("--json", "print JSON")
-    .action(async (options: Printing) => {
-      const servers = await operate(open, "mcpServers");
-      const lines = servers.map(({ name, tools }) => `${name}: ${summaryOf(tools)}`);
-      const none = "There are none. Add one under `mcp` in config.yaml, or on the admin page.";
-      print(options, { servers }, lines.length > 0 ? lines : [none]);
-    });
+  listVerb(mcp, "show each server as it was last seen").action(async (options: Printing) => {
+    const servers = await operate(open, "mcpServers");
+    const lines = servers.map(({ name, tools }) => `${name}: ${summaryOf(tools)}`);
+    const none = "There are none. Add one under `mcp` in config.yaml, or on the admin page.";
+    print(options, { servers }, lines.length > 0 ? lines : [none]);
+  });
 
   verb(mcp, "review <name>", "connect, and show the tools that wait for consent").action(
     async (name: string, options: Printing) => {

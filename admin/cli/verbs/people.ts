@@ -3,24 +3,20 @@ import { titleOf } from "../../../brain/inbox/channels.ts";
 import { literal } from "../../../core/markdown.ts";
 import { ROLES } from "../../../core/person.ts";
 import { operate } from "../reeve.ts";
-import { type Cli, type Printing, verb } from "./topic.ts";
+import { type Cli, listVerb, type Printing, verb } from "./topic.ts";
 
 export function peopleVerbs({ program, open, print }: Cli): void {
   const people = program.command("people").description("list people, change a role, or remove one");
 
-  people
-    .command("list", { isDefault: true })
-    .description("show everyone")
-    .option("--json", "print JSON")
-    .action(async (options: Printing) => {
-      const everyone = await operate(open, "people");
-      const lines = everyone.map(({ name, role, channels, approver }) => {
-        const accounts = channels.map(titleOf).join(", ") || "no account";
-        return `${literal(name)}, ${role}: ${accounts}${approver ? `; ${literal(approver)} approves` : ""}`;
-      });
-      const nobody = "Nobody is here yet. `reeve pair` lets the owner in.";
-      print(options, { people: everyone }, lines.length > 0 ? lines : [nobody]);
+  listVerb(people, "show everyone").action(async (options: Printing) => {
+    const everyone = await operate(open, "people");
+    const lines = everyone.map(({ name, role, channels, approver }) => {
+      const accounts = channels.map(titleOf).join(", ") || "no account";
+      return `${literal(name)}, ${role}: ${accounts}${approver ? `; ${literal(approver)} approves` : ""}`;
     });
+    const nobody = "Nobody is here yet. `reeve pair` lets the owner in.";
+    print(options, { people: everyone }, lines.length > 0 ? lines : [nobody]);
+  });
 
   verb(people, "role <name>", "give someone another role")
     .addArgument(new Argument("<role>").choices(ROLES))

@@ -26,6 +26,14 @@ export function verb(parent: Command, usage: string, summary: string): Command {
   return parent.command(usage).description(summary).option("--json", "print JSON");
 }
 
+/** `list`, which is also what its topic does when no verb is given. */
+export function listVerb(topic: Command, summary: string): Command {
+  return topic
+    .command("list", { isDefault: true })
+    .description(summary)
+    .option("--json", "print JSON");
+}
+
 export function upTo(most: number): (value: string) => number {
   return (value) => {
     if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= most) return Number(value);

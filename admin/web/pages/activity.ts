@@ -20,6 +20,7 @@ import {
   rows,
   skipped,
   type Tone,
+  tabs,
   time,
 } from "../parts.ts";
 
@@ -158,13 +159,14 @@ export function activityPage(parts: {
       if (run?.context.person.id === visit.person.id) return one(visit, run);
       const tab =
         (["runs", "audit"] as const).find((each) => each === visit.field("tab")) ?? "inbox";
-      const tabs = Object.entries(TABS).map(
-        ([name, label]) =>
-          html`<li><a href="${PATH}?tab=${name}"${name === tab && html` aria-current="page"`}>${label}</a></li>`,
-      );
+      const links = Object.entries(TABS).map(([name, title]) => ({
+        title,
+        href: `${PATH}?tab=${name}`,
+        isOpen: name === tab,
+      }));
       const found = lists[tab](visit);
       return [
-        html`<nav class="tabs" aria-label="Kinds of activity"><ul>${tabs}</ul></nav>`,
+        tabs("Kinds of activity", links),
         card(TABS[tab], [
           rows(found.slice(0, PAGE_SIZE), "Nothing yet."),
           pager(visit, found.length > PAGE_SIZE, { tab }),

@@ -11,21 +11,10 @@ import type { Store } from "../../../core/store.ts";
 import { count, span } from "../../../core/words.ts";
 import { type Content, html } from "../html.ts";
 import type { Page, Visit } from "../page.ts";
-import { badge, button, card, hint, type Row, rows, type Tone } from "../parts.ts";
+import { button, card, hint, type Row, rows, stateBadge } from "../parts.ts";
 import type { SignIns } from "../sign-ins.ts";
 import { cardList, decide } from "./cards.ts";
 import { usageCard } from "./usage.ts";
-
-const STATES: Record<string, [Tone, string]> = {
-  up: ["good", "Working"],
-  down: ["bad", "Down"],
-  starting: ["warn", "Starting"],
-  untried: ["plain", "Not tried yet"],
-};
-
-export function stateBadge(state: string): Content {
-  return badge(...(STATES[state] ?? ["plain", state]));
-}
 
 export function homePage(parts: {
   store: Store;

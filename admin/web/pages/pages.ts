@@ -12,7 +12,7 @@ import { homePage } from "./home.ts";
 import { jobsPage } from "./jobs.ts";
 import { mcpPage } from "./mcp.ts";
 import { memoryPage } from "./memory.ts";
-import { peoplePage } from "./people.ts";
+import { peoplePage } from "./people/page.ts";
 import { settingsPage } from "./settings/page.ts";
 import { setupPage } from "./setup/page.ts";
 import { tokensPage } from "./tokens.ts";

@@ -6,7 +6,7 @@ import type { Secrets } from "../../../../core/secrets.ts";
 import type { Edit } from "../../../../core/settings.ts";
 import { type Content, html } from "../../html.ts";
 import type { Page, Visit } from "../../page.ts";
-import { button, card, form, hint, labelFor } from "../../parts.ts";
+import { button, card, form, hint, labelFor, tabs } from "../../parts.ts";
 import { type Changing, forForm, save, submit } from "./changing.ts";
 import { channelsPanel } from "./channels.ts";
 import { fillIn, inputs } from "./fields.ts";
@@ -20,6 +20,8 @@ import { watchdogPanel } from "./watchdog.ts";
 
 const PATH = "/settings";
 const FIRST_TABS = ["General", "Models", "Channels"];
+
+const pathTo = (tab: string) => `${PATH}?tab=${encodeURIComponent(tab)}`;
 
 /** A part of a tab. Plain keys need none of their own: they are an entry in `sections.ts`. */
 export interface Panel extends Pick<Page, "actions"> {
@@ -46,9 +48,7 @@ export function settingsPage(
       await section.check?.(settings.preview(edit).config);
       const keys = await save(parts, visit, edit);
       const say = keys.length > 0 ? "Saved. It holds from now on." : "Nothing was changed.";
-      return (
-        section.outcome?.(visit, before) ?? { say, go: `${PATH}?tab=${encodeURIComponent(tab)}` }
-      );
+      return section.outcome?.(visit, before) ?? { say, go: pathTo(tab) };
     }
 
     return {
@@ -86,7 +86,7 @@ export function settingsPage(
     watchdogPanel(parts),
     secretsPanel(parts),
   ];
-  const tabs = [...new Set([...FIRST_TABS, ...panels.map(({ tab }) => tab)])];
+  const titles = [...new Set([...FIRST_TABS, ...panels.map(({ tab }) => tab)])];
 
   return {
     path: PATH,
@@ -95,14 +95,11 @@ export function settingsPage(
     script: "setup.js",
     style: "setup.css",
     view(visit) {
-      const open = tabs.find((tab) => tab === visit.field("tab")) ?? tabs[0];
-      const links = tabs.map(
-        (tab) =>
-          html`<li><a href="${PATH}?tab=${encodeURIComponent(tab)}"${tab === open && html` aria-current="page"`}>${tab}</a></li>`,
-      );
+      const open = titles.find((tab) => tab === visit.field("tab")) ?? titles[0];
+      const links = titles.map((title) => ({ title, href: pathTo(title), isOpen: title === open }));
       return [
         editedByHand(visit),
-        html`<nav class="tabs" aria-label="Kinds of settings"><ul>${links}</ul></nav>`,
+        tabs("Kinds of settings", links),
         panels.filter(({ tab }) => tab === open).map((panel) => panel.view(visit)),
       ];
     },

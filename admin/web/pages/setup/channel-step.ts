@@ -7,13 +7,14 @@ import { literal } from "../../../../core/markdown.ts";
 import { Problem } from "../../../../core/problem.ts";
 import type { Edit, Preview } from "../../../../core/settings.ts";
 import { html } from "../../html.ts";
-import { card, form } from "../../parts.ts";
-import { stateBadge } from "../home.ts";
+import { card, form, stateBadge, tabs } from "../../parts.ts";
 import { type Changing, forForm, save, submit } from "../settings/changing.ts";
 import { fillIn, inputs } from "../settings/fields.ts";
 import { CHANNELS, channelNamed, GUIDES } from "./guides.ts";
 import type { Step, StepParts } from "./page.ts";
 import type { PairStep } from "./pair-step.ts";
+
+const stepFor = (channel: ChannelName) => `/setup?step=channel&channel=${channel}`;
 
 export function contactOn(
   { checkChannel, clock, signal }: StepParts,
@@ -44,10 +45,11 @@ export function channelStep(
     isDone: () => channelsOn(settings.current()).some((name) => healthOf(name)?.state !== "down"),
     view(visit) {
       const channel = CHANNELS.find((name) => name === visit.field("channel")) ?? "telegram";
-      const tabs = CHANNELS.map(
-        (name) =>
-          html`<li><a href="/setup?step=channel&amp;channel=${name}"${name === channel && html` aria-current="page"`}>${titleOf(name)}</a></li>`,
-      );
+      const links = CHANNELS.map((name) => ({
+        title: titleOf(name),
+        href: stepFor(name),
+        isOpen: name === channel,
+      }));
       const health = healthOf(channel);
       const steps = GUIDES[channel].steps().map((step) => html`<li>${step}</li>`);
       const fields = [
@@ -55,7 +57,7 @@ export function channelStep(
         submit("Check and connect", "Checking…"),
       ];
       return [
-        html`<nav class="tabs" aria-label="Chat apps"><ul>${tabs}</ul></nav>`,
+        tabs("Chat apps", links),
         card(
           `Connect ${titleOf(channel)}`,
           [
@@ -83,8 +85,7 @@ export function channelStep(
           const contact = await contactOn(parts, channel, settings.preview(edit));
           await save(parts, visit, edit);
           const say = `${titleOf(channel)} is connected, as ${literal(contact.name)}.`;
-          if (pair.isPairedOn(visit.person, channel))
-            return { say, go: `/setup?step=channel&channel=${channel}` };
+          if (pair.isPairedOn(visit.person, channel)) return { say, go: stepFor(channel) };
           return { say, go: pair.offer(visit, channel, contact) };
         });
       },

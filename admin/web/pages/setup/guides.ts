@@ -8,7 +8,7 @@ import { type Content, type Html, html } from "../../html.ts";
 import type { Field } from "../settings/fields.ts";
 import { oneOf, WHOLE } from "../settings/kinds.ts";
 
-export interface Guide {
+interface Guide {
   steps(): Content[];
   readonly fields: readonly Field[];
   /** What follows from the fields that were filled in, for those that were left empty. */

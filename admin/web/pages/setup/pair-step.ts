@@ -3,7 +3,6 @@ import type { Status } from "../../../../brain/commands/status.ts";
 import { titleOf } from "../../../../brain/inbox/channels.ts";
 import { CODE_LIFE, type Invitation, type Pairing } from "../../../../brain/trust/pairing.ts";
 import type { People } from "../../../../brain/trust/people.ts";
-import { isBuiltIn } from "../../../../core/channel.ts";
 import type { Contact } from "../../../../core/channel-check.ts";
 import type { ChannelName } from "../../../../core/config-schema.ts";
 import type { Person } from "../../../../core/person.ts";
@@ -12,6 +11,7 @@ import { span } from "../../../../core/words.ts";
 import { type Content, html } from "../../html.ts";
 import type { Visit } from "../../page.ts";
 import { card, form, hint } from "../../parts.ts";
+import { chatAccounts } from "../people/own.ts";
 import { forForm, submit } from "../settings/changing.ts";
 import { channelsOn, contactOn } from "./channel-step.ts";
 import { channelNamed, GUIDES, outward } from "./guides.ts";
@@ -34,8 +34,7 @@ export function pairStep(
 ) {
   const { settings, pairing, people, status, clock } = parts;
   const offers = new Map<string, Offer>();
-  const accountsOf = ({ id }: Person) =>
-    people.identities(id).filter(({ channel }) => !isBuiltIn(channel));
+  const accountsOf = (person: Person) => chatAccounts(people, person);
   const troubleOn = (name: string) =>
     status.report().channels.find(({ channel, state }) => channel === name && state === "down");
 

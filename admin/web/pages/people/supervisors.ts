@@ -1,10 +1,10 @@
 /** The card under People on which an owner links someone to a supervisor. */
-import type { Household } from "../../../brain/trust/household.ts";
-import type { People } from "../../../brain/trust/people.ts";
-import type { Person } from "../../../core/person.ts";
-import { type Content, html } from "../html.ts";
-import type { Visit } from "../page.ts";
-import { button, card, choice, form, hint, labelFor, rows } from "../parts.ts";
+import type { Household } from "../../../../brain/trust/household.ts";
+import type { People } from "../../../../brain/trust/people.ts";
+import type { Person } from "../../../../core/person.ts";
+import { type Content, html } from "../../html.ts";
+import type { Visit } from "../../page.ts";
+import { button, card, choice, form, hint, labelFor, rows } from "../../parts.ts";
 
 export function supervisors(
   visit: Visit,
