@@ -1,5 +1,13 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Scope } from "./scope.ts";
+
+/** As every kind of record writes them. */
+export const exportedTime = z.iso.datetime({ offset: true });
+export const exportedLabel = z.object({
+  author: z.string(),
+  sources: z.array(z.object({ kind: z.string(), name: z.string() })).readonly(),
+  localOnly: z.boolean(),
+});
 
 /** One kind of record in an export. */
 export interface ArchivePart<Record = unknown> {

@@ -5,9 +5,9 @@ import { Problem } from "../../core/problem.ts";
 import { count } from "../../core/words.ts";
 import { OTHER_ORIGIN } from "../net/guard.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
-import { type Agenda, isDeclined, troubleOf } from "./agenda.ts";
+import { type Agenda, troubleOf } from "./agenda.ts";
+import { isDeclined } from "./filing.ts";
 import type { Window } from "./occurrences.ts";
-import { paced } from "./pacing.ts";
 
 export async function check(
   agenda: Agenda,
@@ -32,10 +32,7 @@ export async function check(
     );
     return `I found ${count(names.length, "calendar")}: ${names.join(", ")}.`;
   }
-  const { filed, troubles } = await paced(
-    agenda.shelve(first, await source.items(first, [0, 0])),
-    signal,
-  );
+  const { filed, troubles } = await agenda.file(first, await source.items(first, [0, 0]), signal);
   const unread = troubles.length > 0 ? " Part of it can't be read: /calendar says why." : "";
   return `I found ${count(filed.length, "event")}.${unread}`;
 }

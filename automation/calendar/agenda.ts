@@ -9,37 +9,19 @@ import { count } from "../../core/words.ts";
 import type { GuardFor } from "../net/accounts.ts";
 import { CalDav, type Home } from "./caldav.ts";
 import { Dav } from "./dav.ts";
-import { contentsOf, type Series, unreadable } from "./events.ts";
+import { unreadable } from "./events.ts";
 import { feedSource } from "./feed.ts";
-import { type Part, parse, textOf } from "./ical.ts";
-import { Ledger, seriesKey, type Whereabouts } from "./ledger.ts";
-import { type Occurrence, occurrencesOf, repeats, type Window } from "./occurrences.ts";
+import { type Filing, type Found, filingOf } from "./filing.ts";
+import { Ledger, seriesKey } from "./ledger.ts";
+import { occurrencesOf, type Window } from "./occurrences.ts";
 import { allowance, paced, type Work } from "./pacing.ts";
-import type { Collection, Item, Source } from "./source.ts";
+import { type Collection, type Item, nameOf, type Source, sameName } from "./source.ts";
 
 export interface AgendaParts extends Pick<Services, "store" | "clock" | "people"> {
   readonly connectors: Connectors;
   readonly guardFor: GuardFor;
   readonly times: EventTimes;
   resolve(reference: string): string;
-}
-
-/** A series, and where it is kept. */
-export interface Filed extends Omit<Item, "text"> {
-  readonly collection: Collection;
-  readonly calendar: Part;
-  readonly series: Series;
-  /** The person's own addresses. */
-  readonly own: readonly string[];
-}
-
-export type Found = Occurrence & { readonly filed: Filed };
-
-export interface Shelf {
-  readonly filed: Filed[];
-  readonly troubles: string[];
-  /** Whether a series that is missing may only have been unreadable. */
-  mayHold(series: string): boolean;
 }
 
 export interface Sight {
@@ -86,35 +68,13 @@ export class Agenda {
     return feedSource(connector, resolve(connector.url), this.parts.guardFor(connector), signal);
   }
 
-  *shelve(collection: Collection, items: readonly Item[]): Work<Shelf> {
-    const { connector, addresses } = collection;
-    const mail = this.parts.connectors.of(connector.person, "mailbox").map((each) => each.address);
+  file(collection: Collection, items: readonly Item[], signal: AbortSignal): Promise<Filing> {
+    const { connector } = collection;
     const zone = this.zoneOf(connector);
-    const [filed, troubles, broken] = [[] as Filed[], [] as string[], new Set<string>()];
-    let partial = false;
-    for (const { text, href, etag } of items) {
-      try {
-        const calendar = yield* parse(text);
-        const contents = yield* contentsOf(calendar, zone);
-        const own = [...addresses, ...mail];
-        // Google names a person's own feed after their address. An invitation can claim any name.
-        if (connector.kind === "feed") own.push(textOf(calendar, "X-WR-CALNAME").toLowerCase());
-        for (const series of contents.series)
-          filed.push({ collection, href, etag, calendar, series, own });
-        for (const { uid, why } of contents.broken) {
-          broken.add(seriesKey(uid));
-          troubles.push(why);
-        }
-        if (calendar.cutOff)
-          troubles.push("It is cut off before its end, so events may be missing.");
-        partial ||= calendar.cutOff === true;
-      } catch (error) {
-        if (connector.kind === "feed" || !(error instanceof Problem)) throw error;
-        troubles.push("An event is left out, because it is damaged.");
-        partial = true;
-      }
-    }
-    return { filed, troubles, mayHold: (series) => partial || broken.has(series) };
+    const mailboxes = this.parts.connectors
+      .of(connector.person, "mailbox")
+      .map((each) => each.address);
+    return paced(filingOf(collection, items, { zone, mailboxes }), signal);
   }
 
   /** `wanted` picks among an account's calendars. */
@@ -137,7 +97,8 @@ export class Agenda {
         for (const collection of sight.collections.filter(wanted)) {
           await source
             .items(collection, window)
-            .then((items) => paced(this.#place(collection, items, window, sight), signal))
+            .then((items) => this.file(collection, items, signal))
+            .then((filing) => paced(place(collection, filing, window, sight), signal))
             .catch(failed(nameOf(collection)));
         }
       };
@@ -153,22 +114,6 @@ export class Agenda {
     };
   }
 
-  *#place(collection: Collection, items: Item[], window: Window, sight: Sight): Work<void> {
-    const { filed: all, troubles } = yield* this.shelve(collection, items);
-    const outer = allowance(STEPS_FOR_A_CALENDAR);
-    for (const filed of all) {
-      try {
-        for (const each of occurrencesOf(filed.series, window, { outer }))
-          if (!each.entry.cancelled) sight.events.push({ ...each, filed });
-      } catch (error) {
-        troubles.push(unreadable(filed.series.master?.title ?? "An event", error));
-      }
-      yield;
-    }
-    const more = troubles.length > 4 ? [`So are ${troubles.splice(3).length} more events.`] : [];
-    sight.troubles.push(...[...troubles, ...more].map((why) => `In ${nameOf(collection)}: ${why}`));
-  }
-
   /** The series that an id stands for, as it is now. It has none if it has been deleted. */
   async open(person: string, id: string, signal: AbortSignal) {
     const at = this.ledger.find(id);
@@ -180,14 +125,10 @@ export class Agenda {
     const source = this.source(connector, signal);
     const collection = (await source.collections()).find(({ url }) => url === at.calendar);
     const item = collection && (await source.item(collection, at.href));
-    const shelf = collection && item && (await paced(this.shelve(collection, [item]), signal));
-    const filed = shelf?.filed.find(({ series }) => seriesKey(series.uid) === at.series);
-    return {
-      at,
-      connector,
-      filed,
-      whole: shelf?.filed.length === 1 && shelf.troubles.length === 0,
-    };
+    const filing = collection && item && (await this.file(collection, [item], signal));
+    const filed = filing?.filed.find(({ series }) => seriesKey(series.uid) === at.series);
+    const whole = filing?.filed.length === 1 && filing.troubles.length === 0;
+    return { at, connector, filed, whole };
   }
 }
 
@@ -199,33 +140,25 @@ export function troubleOf(failures: readonly Problem[], calendars: number): stri
   return `${failures.length} of its ${count(calendars, "calendar")} couldn't be read. ${first.message} /calendar says which.`;
 }
 
-export function whereabouts({ collection, href, series }: Filed, key: number): Whereabouts {
-  const { connector, url: calendar } = collection;
-  const occurrence = repeats(series) ? key : 0;
-  return { connector: connector.id, calendar, series: seriesKey(series.uid), occurrence, href };
-}
-
-export function isDeclined({ entry, filed }: Pick<Found, "entry" | "filed">): boolean {
-  return entry.attendees.some(
-    (each) => each.answer === "declined" && filed.own.includes(each.address),
-  );
-}
-
-export function isBusy(event: Found): boolean {
-  return !event.entry.transparent && !isDeclined(event) && event.end > event.start;
-}
-
-export function nameOf({ connector, name }: Collection): string {
-  return sameName(connector.name, name) ? connector.name : `${connector.name}/${name}`;
-}
-
-export function isNamed(collection: Collection, named: string): boolean {
-  const names = [collection.connector.name, collection.name, nameOf(collection)];
-  return named === "" || names.some((name) => sameName(name, named));
-}
-
-function sameName(one: string, other: string): boolean {
-  return one.toLowerCase() === other.trim().toLowerCase();
+/** Adds the dates that fall in the window to `sight`. */
+function* place(
+  collection: Collection,
+  { filed: all, troubles }: Filing,
+  window: Window,
+  sight: Sight,
+): Work<void> {
+  const outer = allowance(STEPS_FOR_A_CALENDAR);
+  for (const filed of all) {
+    try {
+      for (const each of occurrencesOf(filed.series, window, { outer }))
+        if (!each.entry.cancelled) sight.events.push({ ...each, filed });
+    } catch (error) {
+      troubles.push(unreadable(filed.series.master?.title ?? "An event", error));
+    }
+    yield;
+  }
+  const more = troubles.length > 4 ? [`So are ${troubles.splice(3).length} more events.`] : [];
+  sight.troubles.push(...[...troubles, ...more].map((why) => `In ${nameOf(collection)}: ${why}`));
 }
 
 function inOrder(one: Found, other: Found): number {

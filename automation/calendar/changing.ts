@@ -1,21 +1,18 @@
-/** Moving, changing and cancelling an event. The card is bound to the version that it was drawn from. */
-import { block, code } from "../../core/markdown.ts";
+/** Moving or rewording an event: one date, or the whole series. */
+import { block, code, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Action, type Call, leaving, type Success } from "../../core/tool.ts";
-import { type Agenda, type Filed, nameOf, whereabouts } from "./agenda.ts";
+import type { Agenda } from "./agenda.ts";
 import { lengthOf, startIn, usualLength } from "./creating.ts";
-import {
-  cancelFollowing,
-  cancelOne,
-  changeAll,
-  changeOne,
-  type Edits,
-  markChanged,
-} from "./editing.ts";
+import { changeAll, changeOne, type Edits, markChanged } from "./editing.ts";
+import type { Entry } from "./events.ts";
+import { openToWrite } from "./existing.ts";
+import { type Filed, whereabouts } from "./filing.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { GONE, presentOf } from "./listing.ts";
+import { presentOf } from "./listing.ts";
 import { type Occurrence, occurrenceAt, repeats } from "./occurrences.ts";
-import { type Alteration, type Cancellation, destinationOf } from "./tools.ts";
+import { nameOf } from "./source.ts";
+import { type Alteration, destinationOf } from "./tools.ts";
 import { repeatWords, timeWords } from "./wording.ts";
 import {
   clashWarnings,
@@ -27,49 +24,9 @@ import {
   whenLine,
 } from "./writing.ts";
 
-/** Gives the event, or else an action that is done if an earlier attempt at this call took effect. */
-async function open(agenda: Agenda, id: string, key: string, did: string, call: Call) {
-  const { at, connector, filed, whole } = await agenda.open(
-    call.context.person.id,
-    id,
-    call.signal,
-  );
-  // The card quotes the event, and only a run that has read it carries its mark.
-  if (connector.localOnly && !call.label.localOnly)
-    throw new Problem("Look at that event first, with calendar_read.");
-  const target = `calendar ${connector.id} event ${at.series}`;
-  if (agenda.ledger.intended(key) === fingerprint(filed?.series)) {
-    const title = filed?.series.master?.title;
-    const receipt = `${did} ${title ? code(title) : "the event"}`;
-    const done = async (): Promise<Success> => ({ ok: true, output: `${did}.`, receipt });
-    return { target, card: `${receipt} already.`, perform: done, lookUp: done };
-  }
-  const event = filed && occurrenceAt(filed.series, at.occurrence || undefined);
-  if (!filed || !event) throw new Problem(GONE);
-  if (connector.kind !== "caldav" || !filed.collection.writable)
-    throw new Problem(
-      "That event is in a calendar that I can only read. Change it where it comes from.",
-    );
-  const { master, overrides, added } = filed.series;
-  const isOdd =
-    [...overrides.values()].some(({ onwards }) => onwards) ||
-    [...added.values()].some((length) => length !== master?.length);
-  if (!whole || isOdd)
-    throw new Problem(
-      "That event is written in a way that I can't change safely. Use a calendar app.",
-    );
-  const base = { key, connector, uid: filed.series.uid, href: filed.href, etag: filed.etag };
-  return {
-    filed,
-    event,
-    base,
-    proposal: { target, state: filed.etag || fingerprint(filed.series) },
-  };
-}
-
 export async function change(agenda: Agenda, args: Alteration, call: Call): Promise<Action> {
   const { timezone } = call.context.person;
-  const opened = await open(agenda, args.id, keyOf("change", args, call), "Changed", call);
+  const opened = await openToWrite(agenda, args.id, keyOf("change", args, call), "Changed", call);
   if (!opened.filed) return opened;
   const { filed, event, base, proposal } = opened;
   const { series, calendar } = filed;
@@ -92,20 +49,14 @@ export async function change(agenda: Agenda, args: Alteration, call: Call): Prom
   const [was, now] = [event.entry, after.entry];
   const repeated = repeatWords(after.series);
   const mail = mailWarning(master ? [master, ...series.overrides.values()] : [was], filed);
-  const card = [
+  const card = paragraphs(
     `**Change ${code(was.title)} in ${code(nameOf(filed.collection))}?**`,
     [
       from === to ? from : `From: ${from}\nTo: ${to}`,
       master
         ? `The whole series, which then repeats ${repeated}.`
         : repeats(series) && "Only this date of the series.",
-      edits.title && edits.title !== was.title && `New title: ${code(edits.title)}`,
-      edits.place !== undefined &&
-        (edits.place ? `New place: ${code(edits.place)}` : "Its place is removed."),
-      was.transparent !== now.transparent &&
-        `It then counts as ${now.transparent ? "free" : "busy"}.`,
-      edits.notes !== undefined &&
-        (edits.notes ? "Its notes are replaced by:" : "Its notes are removed."),
+      ...editLines(edits, was, now),
     ]
       .filter(Boolean)
       .join("\n"),
@@ -114,9 +65,7 @@ export async function change(agenda: Agenda, args: Alteration, call: Call): Prom
     !isOrganiser(was, filed) &&
       "⚠️ Someone else organises it, so the server may change only your copy, or refuse.",
     mail,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
   const done = (): Success => {
     const [id] = agenda.ledger.idsOf([whereabouts(filed, after.key)]);
     const when = `${timeWords(after, timezone)}${master ? `, ${repeated}` : ""}`;
@@ -132,6 +81,18 @@ export async function change(agenda: Agenda, args: Alteration, call: Call): Prom
     ...(hasWords ? leaving(call, card, "these words go to the calendar server") : { card }),
     perform: performing(agenda, { ...base, ...written, done }, call),
   };
+}
+
+function editLines(edits: Edits, was: Entry, now: Entry) {
+  return [
+    edits.title && edits.title !== was.title && `New title: ${code(edits.title)}`,
+    edits.place !== undefined &&
+      (edits.place ? `New place: ${code(edits.place)}` : "Its place is removed."),
+    was.transparent !== now.transparent &&
+      `It then counts as ${now.transparent ? "free" : "busy"}.`,
+    edits.notes !== undefined &&
+      (edits.notes ? "Its notes are replaced by:" : "Its notes are removed."),
+  ];
 }
 
 function editsFrom(
@@ -160,47 +121,4 @@ function editsFrom(
   if (!when) return { ...texts, length };
   const zone = start.allDay ? undefined : start.zone;
   return { ...texts, length, start: startIn(calendar, slot, call.context.person.timezone, zone) };
-}
-
-export async function cancel(agenda: Agenda, args: Cancellation, call: Call): Promise<Action> {
-  const { timezone } = call.context.person;
-  const opened = await open(agenda, args.id, keyOf("cancel", args, call), "Cancelled", call);
-  if (!opened.filed) return opened;
-  const { filed, event, base, proposal } = opened;
-  const { series, calendar } = filed;
-  const { master, overrides } = series;
-  const isFirst = args.which === "following" && master && event.key <= master.start.wall;
-  const which = !repeats(series) || isFirst ? "all" : (args.which ?? "one");
-  const parts =
-    which === "all" ? [] : (which === "one" ? cancelOne : cancelFollowing)(calendar, event);
-  for (const part of parts) markChanged(part, call.at, isOrganiser(event.entry, filed));
-  const written = which === "all" ? {} : await readBack(calendar, call);
-
-  const when = timeWords(event, timezone);
-  const repeated = repeatWords(series);
-  const [extent, did] = {
-    one: ["Only this date of the series.", `on ${when}`],
-    following: ["This date of the series, and every later one.", `from ${when} on`],
-    all: repeats(series)
-      ? [`The whole series${repeated && ` (${repeated})`}, with its past dates.`, "on every date"]
-      : ["", `on ${when}`],
-  }[which];
-  const entries = which === "one" ? [event.entry] : [master ?? [], ...overrides.values()].flat();
-  const title = code(event.entry.title);
-  const card = [
-    `**Cancel ${title} in ${code(nameOf(filed.collection))}?**`,
-    `${whenLine(event, timezone)}\n${extent}`.trim(),
-    "It is deleted for good.",
-    mailWarning(entries, filed),
-  ];
-  const done = (): Success => ({
-    ok: true,
-    output: "Cancelled.",
-    receipt: `Cancelled ${title} ${did}`,
-  });
-  return {
-    ...proposal,
-    card: card.filter(Boolean).join("\n\n"),
-    perform: performing(agenda, { ...base, ...written, done }, call),
-  };
 }

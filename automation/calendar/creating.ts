@@ -5,7 +5,7 @@ import { block, code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Action, type Call, type Failure, failure, leaving } from "../../core/tool.ts";
 import { dayOf, wallTime } from "../../core/wall-clock.ts";
-import { type Agenda, isNamed, nameOf } from "./agenda.ts";
+import type { Agenda } from "./agenda.ts";
 import { apply, ruleLine, untilText } from "./editing.ts";
 import { digitsOf, type Part, wallOf } from "./ical.ts";
 import { seriesKey } from "./ledger.ts";
@@ -13,6 +13,7 @@ import { presentOf } from "./listing.ts";
 import { occurrenceAt, repeats } from "./occurrences.ts";
 import { allowance } from "./pacing.ts";
 import { readRule, repeatsOf, termsOf } from "./rule.ts";
+import { isNamed, nameOf } from "./source.ts";
 import { type Creation, destinationOf } from "./tools.ts";
 import { vtimezone } from "./vtimezone.ts";
 import { repeatWords, timeWords } from "./wording.ts";
@@ -129,7 +130,8 @@ function addRule(agenda: Agenda, event: Part, start: Stamp, words: string, zone:
     zone,
   });
   const terms = termsOf(text);
-  let [first, until]: (number | undefined)[] = [];
+  let first: number | undefined;
+  let until: number | undefined;
   try {
     const rule = readRule(text, (value) => wallOf(value) + (/T/.test(value) ? 0 : DAY - SECOND));
     until = ends === undefined ? rule.until : wallIn(start.zone, ends) - SECOND;

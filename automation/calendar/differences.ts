@@ -3,21 +3,16 @@ import { MINUTE } from "../../core/clock.ts";
 import type { Happening } from "../../core/connector.ts";
 import { digestOf } from "../../core/digest.ts";
 import { Problem } from "../../core/problem.ts";
-import {
-  type Agenda,
-  type Filed,
-  isDeclined,
-  type Shelf,
-  STEPS_FOR_A_CALENDAR,
-  whereabouts,
-} from "./agenda.ts";
+import { dayWords } from "../../core/words.ts";
+import { type Agenda, STEPS_FOR_A_CALENDAR } from "./agenda.ts";
 import type { Series } from "./events.ts";
+import { type Filed, type Filing, isDeclined, whereabouts } from "./filing.ts";
 import { fingerprint, gistOf } from "./fingerprint.ts";
 import { seriesKey, type Whereabouts } from "./ledger.ts";
 import { nextOf, type Occurrence, repeats, timesOf } from "./occurrences.ts";
 import { allowance, type Work } from "./pacing.ts";
 import type { Collection } from "./source.ts";
-import { dayWords, repeatWords, timeWords } from "./wording.ts";
+import { repeatWords, timeWords } from "./wording.ts";
 
 /** A series that has something to come. */
 interface Seen {
@@ -47,14 +42,15 @@ const SLACK = MINUTE;
 export function* compare(
   agenda: Agenda,
   { connector }: Collection,
-  shelf: Shelf,
+  filing: Filing,
   old: Calendar,
   now: Calendar,
 ): Work<Change[]> {
   const own = agenda.ledger.changedSince(connector.id, old.at - SLACK);
   const zone = agenda.zoneOf(connector);
   const outer = allowance(STEPS_FOR_A_CALENDAR);
-  const [changes, { at }] = [[] as Change[], now];
+  const { at } = now;
+  const changes: Change[] = [];
   const isToCome = (seen?: Seen): seen is Seen => seen !== undefined && (seen.end ?? at + 1) > at;
   function report(
     key: string,
@@ -73,7 +69,7 @@ export function* compare(
   }
 
   const missing = new Map(Object.entries(old.series));
-  for (const filed of shelf.filed) {
+  for (const filed of filing.filed) {
     yield;
     const { series } = filed;
     const key = seriesKey(series.uid);
@@ -103,7 +99,7 @@ export function* compare(
     }
   }
   for (const [key, was] of missing) {
-    if (shelf.mayHold(key)) now.series[key] = was;
+    if (filing.mayHold(key)) now.series[key] = was;
     else if (isToCome(was)) report(key, undefined, "cancelled", was);
   }
   return changes;

@@ -60,7 +60,9 @@ export function* contentsOf(calendar: Part, timezone: string): Work<Contents> {
   const contents = { series: [] as Series[], broken: [] as Contents["broken"][number][] };
   for (const part of calendar.parts.filter(({ name }) => name === "VEVENT")) {
     const uid = textOf(part, "UID") || digestOf(textOf(part, "SUMMARY"), textOf(part, "DTSTART"));
-    if (!groups.get(uid)?.push(part)) groups.set(uid, [part]);
+    const group = groups.get(uid) ?? [];
+    group.push(part);
+    groups.set(uid, group);
     yield;
   }
   for (const [uid, parts] of groups) {

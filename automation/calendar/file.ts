@@ -1,11 +1,11 @@
 /** An .ics attachment as text. It may be large, so call this in a worker. */
 import { Problem } from "../../core/problem.ts";
-import { count } from "../../core/words.ts";
+import { count, dayWords } from "../../core/words.ts";
 import { contentsOf, type Entry, oneLine, type Series, unreadable } from "./events.ts";
 import { type Part, parse, textOf, wallOf } from "./ical.ts";
 import { timesOf } from "./occurrences.ts";
 import { atOnce } from "./pacing.ts";
-import { dayWords, detailWords, timeWords } from "./wording.ts";
+import { detailWords, timeWords } from "./wording.ts";
 
 const METHODS = new Map([
   ["REQUEST", "This is an invitation, or a change to one."],
@@ -58,10 +58,7 @@ function describe(series: Series, zone: string): { start: number; words: string 
   });
   const also = [...added].map(([key, length]) => `Also on: ${timeWords(at(key, length), zone)}`);
   const not = [...skipped].map((key) => `Not on: ${dayWords(at(key).start, zone)}`);
-  return [block(master, [...also, ...not, ...changes].join("\n"))].map((each) => ({
-    ...each,
-    words: each.words.trimEnd(),
-  }));
+  return [block(master, ...also, ...not, ...changes)];
 }
 
 function taskWords(part: Part): string {

@@ -1,12 +1,14 @@
 /** The gaps that all of a person's calendars leave. */
-import { DAY, HOUR } from "../../core/clock.ts";
+import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Call, Result } from "../../core/tool.ts";
 import { dayOf, instantOf, timeOfDay, wallTime } from "../../core/wall-clock.ts";
-import { type Agenda, type Found, isBusy, isDeclined } from "./agenda.ts";
+import { clockWords } from "../../core/words.ts";
+import type { Agenda } from "./agenda.ts";
+import { type Found, isBusy, isDeclined } from "./filing.ts";
 import { fromCalendars, periodOf, periodWords } from "./listing.ts";
 import type { Window } from "./occurrences.ts";
-import { clockWords, timeWords } from "./wording.ts";
+import { timeWords } from "./wording.ts";
 
 const USUAL_HOURS: Window = [9 * HOUR, 18 * HOUR];
 const MOST_GAPS = 60;
@@ -22,7 +24,7 @@ export async function freeTime(
   const period = periodOf(agenda, when, call);
   const { days, exact } = agenda.parts.times.length(length || "30 minutes");
   // "Friday evening" has hours of its own, and whole days have none.
-  const wholeDays = period.every((at) => timeOfDay(wallTime(at, zone)) < HOUR / 60);
+  const wholeDays = period.every((at) => timeOfDay(wallTime(at, zone)) < MINUTE);
   const daily =
     days > 0 ? undefined : hours ? hoursIn(agenda, hours) : wholeDays ? USUAL_HOURS : undefined;
   if (period[1] <= call.at)
@@ -62,9 +64,8 @@ export async function freeTime(
 /** Since midnight. The end may be on the next day. */
 function hoursIn({ parts }: Agenda, words: string): Window {
   if (/^(any|all)\b/i.test(words)) return [0, DAY];
-  const present = { now: 0, zone: "UTC" };
-  const [from, to] = parts.times.period(`today ${words}`, present);
-  return [from, to];
+  // On day 0 in UTC, an instant is the time since midnight.
+  return parts.times.period(`today ${words}`, { now: 0, zone: "UTC" });
 }
 
 function eachDay([from, to]: Window, [opens, closes]: Window, zone: string): Window[] {

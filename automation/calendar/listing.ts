@@ -5,13 +5,15 @@ import { literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Call, Result, Success } from "../../core/tool.ts";
 import { dayOf, instantOf, wallTime } from "../../core/wall-clock.ts";
-import { count } from "../../core/words.ts";
-import { type Agenda, type Found, isDeclined, isNamed, nameOf, whereabouts } from "./agenda.ts";
+import { count, dayWords } from "../../core/words.ts";
+import type { Agenda } from "./agenda.ts";
 import type { Entry, Series } from "./events.ts";
+import { type Found, isDeclined, whereabouts } from "./filing.ts";
 import { textOf } from "./ical.ts";
 import { occurrenceAt, type Window } from "./occurrences.ts";
 import { paced, type Work } from "./pacing.ts";
-import { dayWords, detailWords, repeatWords, timeWords, zoneWarning } from "./wording.ts";
+import { isNamed, nameOf } from "./source.ts";
+import { detailWords, repeatWords, timeWords, zoneWarning } from "./wording.ts";
 
 const MOST_LISTED = 100;
 const MOST_OF_A_SERIES = 3;
@@ -89,11 +91,9 @@ function* matching(events: Found[], words: string, sparing: boolean): Work<Found
   const plain = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const wanted = plain(words).match(/[\p{L}\p{N}]+/gu);
   if (!wanted) return events;
-  const [fits, given, found] = [
-    new Map<Entry, boolean>(),
-    new Map<Series, number>(),
-    [] as Found[],
-  ];
+  const fits = new Map<Entry, boolean>();
+  const given = new Map<Series, number>();
+  const found: Found[] = [];
   for (const event of events) {
     const { entry, series } = event;
     if (!fits.has(entry)) {
@@ -103,10 +103,8 @@ function* matching(events: Found[], words: string, sparing: boolean): Work<Found
       const text = plain(
         [entry.title, entry.place, textOf(entry.part, "DESCRIPTION"), people].join(),
       );
-      fits.set(
-        entry,
-        wanted.every((word) => text.includes(word)),
-      );
+      const hasAll = wanted.every((word) => text.includes(word));
+      fits.set(entry, hasAll);
       yield;
     }
     const before = given.get(series) ?? 0;

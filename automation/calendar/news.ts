@@ -26,7 +26,8 @@ export async function news(
   const [onlyOne] = Object.entries(before);
   const isSameFeed = connector.kind === "feed" && onlyOne?.[0] === digestOf(connector.url);
   const collections = await source.collections((isSameFeed && onlyOne?.[1]?.tag) || undefined);
-  let [changes, failures]: [Change[], Problem[]] = [[], []];
+  let changes: Change[] = [];
+  const failures: Problem[] = [];
   for (const collection of collections) {
     const { url, tag } = collection;
     const old = before[url];
@@ -35,10 +36,10 @@ export async function news(
     try {
       // From the last look on, so that an event which has merely ended is not taken for deleted.
       const items = await source.items(collection, [old?.at ?? at, Number.POSITIVE_INFINITY]);
-      const shelf = await paced(agenda.shelve(collection, items), signal);
+      const filing = await agenda.file(collection, items, signal);
       const now = { tag, at, series: {} };
       const found = await paced(
-        compare(agenda, collection, shelf, old ?? { tag, at, series: {} }, now),
+        compare(agenda, collection, filing, old ?? { tag, at, series: {} }, now),
         signal,
       );
       if (old) changes = changes.concat(found);

@@ -30,3 +30,16 @@ export interface Source {
   items(collection: Collection, window: Window): Promise<Item[]>;
   item(collection: Collection, href: string): Promise<Item | undefined>;
 }
+
+export function nameOf({ connector, name }: Collection): string {
+  return sameName(connector.name, name) ? connector.name : `${connector.name}/${name}`;
+}
+
+export function isNamed(collection: Collection, named: string): boolean {
+  const names = [collection.connector.name, collection.name, nameOf(collection)];
+  return named === "" || names.some((name) => sameName(name, named));
+}
+
+export function sameName(one: string, other: string): boolean {
+  return one.toLowerCase() === other.trim().toLowerCase();
+}

@@ -126,7 +126,7 @@ export function calendarTools(agenda: () => Promise<Agenda>, connectors: Connect
       activity: writes.activity,
       deeds: ["deleted"],
       prepare: async (args, call) =>
-        (await import("./changing.ts")).cancel(await agenda(), args, call),
+        (await import("./cancelling.ts")).cancel(await agenda(), args, call),
     }),
   ];
 }

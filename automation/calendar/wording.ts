@@ -1,17 +1,29 @@
 /** Times, repeats and people in plain words. Only what a calendar's writer chose needs escaping. */
 import { DAY } from "../../core/clock.ts";
-import { count, moment } from "../../core/words.ts";
+import {
+  clockWords,
+  count,
+  dayWords,
+  listed,
+  MONTHS,
+  moment,
+  ordinal,
+  WEEKDAYS,
+} from "../../core/words.ts";
 import type { Entry, Participant, Series } from "./events.ts";
 import { textOf } from "./ical.ts";
 import type { Times } from "./occurrences.ts";
 import type { Rule } from "./rule.ts";
 
-const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const UNITS = { MINUTELY: "minute", HOURLY: "hour", DAILY: "day", WEEKLY: "week" };
+const UNITS = {
+  MINUTELY: "minute",
+  HOURLY: "hour",
+  DAILY: "day",
+  WEEKLY: "week",
+  MONTHLY: "month",
+  YEARLY: "year",
+};
 const MOST_PEOPLE = 50;
-
-export const dayWords = (at: number, zone: string) => moment(at, zone).slice(0, -7);
-export const clockWords = (at: number, zone: string) => moment(at, zone).slice(-5);
 
 /** "Tue 3 Mar 2026, 15:00–16:00" */
 export function timeWords({ start, end, allDay }: Times, zone: string): string {
@@ -31,7 +43,7 @@ export function repeatWords({ master, rules, added }: Series): string {
 
 function ruleWords({ frequency, interval, days, by, ...end }: Rule, first: number): string {
   const start = new Date(first);
-  const unit = { ...UNITS, MONTHLY: "month", YEARLY: "year" }[frequency];
+  const unit = UNITS[frequency];
   const open = !days && !by.MONTHDAY && !by.YEARDAY && !by.WEEKNO;
   const weekdays = days ?? (unit === "week" ? [{ nth: 0, weekday: start.getUTCDay() }] : []);
   const dates = by.MONTHDAY ?? (open && /month|year/.test(unit) ? [start.getUTCDate()] : undefined);
@@ -40,18 +52,14 @@ function ruleWords({ frequency, interval, days, by, ...end }: Rule, first: numbe
     ({ nth, weekday }) => `${nth ? `the ${place(nth)} ` : ""}${WEEKDAYS[weekday]}`,
   );
   const workdays = named.length === 5 && WEEKDAYS.slice(1, 6).every((day) => named.includes(day));
-  const month = (number: number) =>
-    new Date(Date.UTC(2000, number - 1)).toLocaleString("en-US", {
-      month: "long",
-      timeZone: "UTC",
-    });
   return [
     interval === 1 ? `every ${unit}` : `every ${count(interval, unit)}`,
     named.length > 0 && ` on ${workdays ? "weekdays" : listed(named)}`,
     dates && ` on the ${listed(dates.map(place))}${dates.some((day) => day < 0) ? " day" : ""}`,
     by.YEARDAY && ` on its ${listed(by.YEARDAY.map(place))} day`,
     by.WEEKNO && ` in its ${listed(by.WEEKNO.map(place))} week`,
-    months && ` ${dates ? "of" : "in"} ${listed(months.map(month))}`,
+    months &&
+      ` ${dates ? "of" : "in"} ${listed(months.map((month) => MONTHS[month - 1] ?? month))}`,
     by.HOUR && ` at hour ${listed(by.HOUR)}`,
     by.MINUTE && ` at minute ${listed(by.MINUTE)}`,
     by.SETPOS && ` (only the ${listed(by.SETPOS.map(place))} of them)`,
@@ -62,14 +70,10 @@ function ruleWords({ frequency, interval, days, by, ...end }: Rule, first: numbe
     .join("");
 }
 
+/** A negative one counts from the end. */
 function place(number: number): string {
-  if (number < 0) return number === -1 ? "last" : `${place(-number)} last`;
-  const ending = Math.floor(number / 10) % 10 === 1 ? "th" : ["th", "st", "nd", "rd"][number % 10];
-  return `${number}${ending ?? "th"}`;
-}
-
-function listed(items: readonly (string | number)[]): string {
-  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join();
+  if (number >= 0) return ordinal(number);
+  return number === -1 ? "last" : `${ordinal(-number)} last`;
 }
 
 function personWords({ name, address, answer }: Participant): string {

@@ -11,7 +11,7 @@ import { rowLine } from "./rows.ts";
 
 /** `Fallback` repeats a text box for older programs. */
 const UNSHOWN = new Set(["del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"]);
-const SIGNS: Record<string, string> = { tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" };
+const SIGNS = new Map(Object.entries({ tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }));
 const NOTES = { footnotes: "Footnote", endnotes: "Endnote", comments: "Comment" };
 const MAX_SPAN = 63;
 const EMBEDDED =
@@ -112,6 +112,8 @@ class Writer {
     this.isTracked ||= /^(ins|del|moveFrom)$/.test(name);
     if (name === "br" && at.type === "page") this.pageBreaks++;
     if (UNSHOWN.has(name)) return "";
+    const sign = SIGNS.get(name);
+    if (sign) return sign;
     if (name === "t") return node.text;
     if (name === "p") return this.#paragraph(node);
     if (name === "r") return this.#run(node, paragraph);
@@ -139,11 +141,7 @@ class Writer {
     const inside = (part: Xml) => this.inside(part, paragraph);
     const inner = mathOf(node, inside) ?? inside(node);
     const address = name === "hyperlink" && inner && target(at.id);
-    return address
-      ? `[${inner}](${address})`
-      : Object.hasOwn(SIGNS, name)
-        ? (SIGNS[name] ?? "")
-        : inner;
+    return address ? `[${inner}](${address})` : inner;
   }
 
   #paragraph(node: Xml): string {

@@ -20,8 +20,10 @@ export function ocrWith(env: NodeJS.ProcessEnv, signal: AbortSignal) {
       if (!path || signal.aborted) return resolve(undefined);
       const options = {
         env: { TESSDATA_PREFIX: env.TESSDATA_PREFIX, OMP_THREAD_LIMIT: "1" },
-        ...({ encoding: "buffer", maxBuffer: MOST_PRINTED, killSignal: "SIGKILL" } as const),
-      };
+        encoding: "buffer",
+        maxBuffer: MOST_PRINTED,
+        killSignal: "SIGKILL",
+      } as const;
       const child = execFile(
         "/bin/sh",
         ["-c", LIMITED, "sh", path, ...args],

@@ -26,7 +26,9 @@ export function resultOf(
   const kept = (picture?: Picture) =>
     picture &&
     shelf && {
-      ...{ name: "picture", type: picture.type, size: picture.bytes.length },
+      name: "picture",
+      type: picture.type,
+      size: picture.bytes.length,
       path: shelf.put(picture.bytes).path,
     };
   if (reading.kind === "image") {

@@ -26,7 +26,8 @@ export async function assemble(
     const { ocr, bytes = Buffer.alloc(0) } = scanning ?? {};
     const isWanted = tried++ < MAX_SCANS && !(needsEyes && scans.length === MAX_PICTURES);
     const picture = isWanted ? (part.picture ?? (await ocr?.draw(bytes, part.page))) : undefined;
-    const isShown = picture && scans.length < MAX_PICTURES && scans.push(picture) > 0;
+    const isShown = picture && scans.length < MAX_PICTURES;
+    if (isShown) scans.push(picture);
     if (part.hasText) continue;
     const words = picture && (await ocr?.wordsIn(picture.bytes))?.join("\n");
     if (words === undefined && isShown) needsEyes = true;
@@ -47,7 +48,9 @@ export async function assemble(
     ...(isCut || text.length > MAX_LENGTH ? [cutAfter(MAX_LENGTH)] : []),
   ];
   return {
-    ...{ kind: "text", what, text: head(text, MAX_LENGTH) },
+    kind: "text",
+    what,
+    text: head(text, MAX_LENGTH),
     ...(scans.length > 0 && { scans, needsEyes }),
     ...(missing.length > 0 && { gaps: missing.join(" ") }),
   };

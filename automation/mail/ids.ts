@@ -26,15 +26,20 @@ export class MailIds {
   name<Mail extends Whereabouts>({ id: connector }: Connector, mails: readonly Mail[]) {
     const { store, clock } = this.parts;
     if (mails.length === 0) return [];
+    const now = clock.now();
     return store.transaction(() => {
-      store.run("DELETE FROM mail_ids WHERE seen_at < ?", clock.now() - KEPT_FOR);
+      store.run("DELETE FROM mail_ids WHERE seen_at < ?", now - KEPT_FOR);
       return mails.map((mail) => {
-        const row = store.get<{ id: number }>(
-          `INSERT INTO mail_ids VALUES (NULL, ?, ?, ?, ?, ?, ?)
-           ON CONFLICT DO UPDATE SET seen_at = excluded.seen_at RETURNING id`,
-          ...[connector, mail.folder, mail.validity, mail.uid, mail.messageId, clock.now()],
-        );
-        return { ...mail, id: `m${row?.id}` };
+        const key = [connector, mail.folder, mail.validity, mail.uid];
+        // An upsert would use up an id each time, and they would not stay short.
+        const update = `UPDATE mail_ids SET seen_at = ?
+          WHERE connector = ? AND folder = ? AND validity = ? AND uid = ? RETURNING id`;
+        const insert = "INSERT INTO mail_ids VALUES (NULL, ?, ?, ?, ?, ?, ?)";
+        const known = store.get<{ id: number }>(update, now, ...key);
+        return {
+          ...mail,
+          id: `m${known?.id ?? store.insert(insert, ...key, mail.messageId, now)}`,
+        };
       });
     });
   }

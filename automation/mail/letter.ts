@@ -40,6 +40,10 @@ export function recipientsOf({ to, cc, bcc }: Letter): string[] {
   return [...new Set([...to, ...cc, ...bcc])];
 }
 
+export function masked(letter: Letter, mask: (text: string) => string): Letter {
+  return { ...letter, subject: mask(letter.subject), text: mask(letter.text) };
+}
+
 /** Throws a `Problem` if it could not be sent as it is. */
 export function checkLetter(letter: Letter): void {
   if (letter.to.length === 0) throw new Problem("The mail has no recipient.");

@@ -94,11 +94,11 @@ export function readQuery(text: string, now: number, zone: string): Query {
     const reference = { instant: new Date(now), timezone: offsetAt(now, zone) / MINUTE };
     // 01/02/2026 is two different days, on the two sides of the Atlantic.
     const at = /^\d\d?[/.-]\d/.test(written) ? null : parseDate(written, reference)?.getTime();
+    if (!at) throw new Problem("Write a day as 2026-03-31, yesterday, or 7d for seven days ago.");
+    const meant = dayOf(wallTime(at, zone));
     // No mail is from the future, so a weekday is the last one of its name.
-    const back =
-      at && at > now && /^[a-z]+day$/i.test(written) && !/^today$/i.test(written) ? 7 : 0;
-    if (at) return instantOf(dayOf(wallTime(at, zone)) + (later - back) * DAY, zone);
-    throw new Problem("Write a day as 2026-03-31, yesterday, or 7d for seven days ago.");
+    const back = meant > wallTime(now, zone) && /^[a-z]+day$/i.test(written) ? 7 : 0;
+    return instantOf(meant + (later - back) * DAY, zone);
   }
 }
 

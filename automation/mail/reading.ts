@@ -3,7 +3,7 @@ import { MAX_FILE_BYTES } from "../../core/channel.ts";
 import { imageTypeOf, safeName } from "../../core/file-kinds.ts";
 import type { Mailbox } from "../../core/mail/imap.ts";
 import { decodeTransfer, type Mail, type MailFile, readMail } from "../../core/mail/mime.ts";
-import { code } from "../../core/markdown.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Action, type Call, failure, type Result } from "../../core/tool.ts";
 import { moment, shorten, size } from "../../core/words.ts";
@@ -143,5 +143,5 @@ async function textOf({ headers, text, lack }: Mail, files: readonly string[] = 
     if (value) lines.push(`${name}: ${shorten(value, 1000)}`);
   }
   if (files.length > 0) lines.push("Attachments, which mail_attachment opens:", ...files);
-  return [lines.join("\n"), lack && LACKS[lack], text.trim()].filter(Boolean).join("\n\n");
+  return paragraphs(lines.join("\n"), lack && LACKS[lack], text.trim());
 }

@@ -2,7 +2,7 @@
 import { ChannelError } from "../../core/channel.ts";
 import { DAY } from "../../core/clock.ts";
 import { INBOX, type Mailbox } from "../../core/mail/imap.ts";
-import { code, literal, prose } from "../../core/markdown.ts";
+import { code, literal, paragraphs, prose } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Action, Call, Result } from "../../core/tool.ts";
 import { count, moment, shorten } from "../../core/words.ts";
@@ -36,7 +36,7 @@ export function search(
   const name = connectors.map(({ address }) => address).join(", ");
 
   /** Each account's newest, as far down as this page could reach. */
-  function lookIn(connector: Own) {
+  function newestOf(connector: Own) {
     return office.visit(connector, signal, async (mailbox) => {
       const { hits, more } = await hitsIn(mailbox, connector, query);
       const wanted = hits.slice(connectors.length > 1 ? 0 : (page - 1) * PAGE, page * PAGE);
@@ -52,7 +52,7 @@ export function search(
   }
 
   async function perform(): Promise<Result> {
-    const outcomes = await Promise.allSettled(connectors.map(lookIn));
+    const outcomes = await Promise.allSettled(connectors.map(newestOf));
     const looks = outcomes.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
     // One account that is down doesn't hide the others.
     const troubles = outcomes.flatMap((each, at) => {
@@ -80,12 +80,10 @@ export function search(
       // That nothing matches says something too.
       localOnly: connectors.some(({ localOnly }) => localOnly),
       receipt: `Searched your mail${written && ` for ${code(shorten(written, 60))}`}: ${tally}`,
-      shown: [
+      shown: paragraphs(
         found.map((mail) => lineFor(mail, person.timezone)).join("\n"),
         ...troubles.map(prose),
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
+      ),
     };
   }
 

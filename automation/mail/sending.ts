@@ -6,7 +6,7 @@ import { ChannelError } from "../../core/channel.ts";
 import { digestOf } from "../../core/digest.ts";
 import { domainOf } from "../../core/mail/address.ts";
 import { type Draft, sendMail } from "../../core/mail/smtp.ts";
-import { code } from "../../core/markdown.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import {
   type Action,
@@ -18,7 +18,7 @@ import {
 } from "../../core/tool.ts";
 import { amend, EDIT } from "./amending.ts";
 import { foldersOf, lookIn, pathFor } from "./folders.ts";
-import { checkLetter, describe, type Letter, recipientsOf, stateOf } from "./letter.ts";
+import { checkLetter, describe, type Letter, masked, recipientsOf, stateOf } from "./letter.ts";
 import type { MailParts } from "./parts.ts";
 import { mailTo } from "./places.ts";
 import { NO_MAILBOX, type Own } from "./post-office.ts";
@@ -45,7 +45,7 @@ export function sending(
   checkLetter(written);
   const amended = amend(written, answers);
   if (!("to" in amended)) return amended;
-  const letter = { ...amended, subject: mask(amended.subject), text: mask(amended.text) };
+  const letter = masked(amended, mask);
   const recipients = recipientsOf(letter);
   // It would arrive as the person's own words, which can command Reeve and answer its cards.
   if (recipients.some((address) => office.isReeves(address)))
@@ -63,9 +63,7 @@ export function sending(
   const from = connector
     ? code(address)
     : `${code(address)}, my own address, as you have no mailbox`;
-  const card = ["**Send this mail?**", describe(letter, from), warning]
-    .filter(Boolean)
-    .join("\n\n");
+  const card = paragraphs("**Send this mail?**", describe(letter, from), warning);
 
   function sent(refused: readonly string[], message?: Buffer): Success {
     if (connector && message) tidying.add(connector, { do: "file", id: draft.messageId }, message);

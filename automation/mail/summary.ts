@@ -31,7 +31,9 @@ export async function summarise(mailbox: Mailbox, uids: readonly number[]): Prom
     const from = sender?.address ?? "";
     summaries.push({
       kind: "mail",
-      ...{ folder: mailbox.folder, validity: mailbox.validity, uid },
+      folder: mailbox.folder,
+      validity: mailbox.validity,
+      uid,
       messageId: headers.ids("message-id")[0] ?? null,
       at: new Date(internalDate ?? 0).getTime() || 0,
       from,

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { ChannelError } from "../../core/channel.ts";
 import type { RunContext } from "../../core/person.ts";
-import { Problem } from "../../core/problem.ts";
+import { Problem, unlessProblem } from "../../core/problem.ts";
 import { type Call, type Destination, defineTool, failure, type Tool } from "../../core/tool.ts";
 import { MAX_BODY, MAX_SUBJECT, readAddresses } from "./letter.ts";
 import type { MailParts } from "./parts.ts";
@@ -33,14 +33,14 @@ export function mailTools(parts: MailParts): Tool[] {
     deeds: ["sent"],
     activity: "Writing a mail",
     destination: (named: string) =>
-      unless(() => (named ? mailTo(readAddresses(named)) : undefined)),
+      unlessProblem(() => (named ? mailTo(readAddresses(named)) : undefined)),
   } as const;
   const changes = (placeIn: (connector: Own) => Destination) =>
     ({
       ...common,
       effect: "write",
       destination: (named: string, { person }: RunContext) =>
-        unless(() => placeIn(office.mailboxesOf(person.id, named)[0])),
+        unlessProblem(() => placeIn(office.mailboxesOf(person.id, named)[0])),
       undo(token: string, { person }: RunContext) {
         const [mailbox, task] = JSON.parse(token) as [number, Task];
         const connector = office.mailboxesOf(person.id).find((each) => each.id === mailbox);
@@ -131,14 +131,14 @@ export function mailTools(parts: MailParts): Tool[] {
       }),
       deeds: ["saved"],
       activity: "Saving a draft",
-      prepare: loading(async () => (await import("./writing.ts")).saveDraft),
+      prepare: loading(async () => (await import("./drafts.ts")).saveDraft),
     }),
     defineTool({
       ...sends,
       name: "mail_send_draft",
       description: "Send a saved draft, by its id.",
       arguments: z.object({ id }),
-      prepare: loading(async () => (await import("./writing.ts")).sendDraft),
+      prepare: loading(async () => (await import("./drafts.ts")).sendDraft),
     }),
     defineTool({
       ...changes(inboxOf),
@@ -155,13 +155,4 @@ export function mailTools(parts: MailParts): Tool[] {
 function fromServer(error: unknown) {
   if (!(error instanceof ChannelError)) throw error;
   return failure({ source: { kind: "mail server", name: "its answer" }, content: error.message });
-}
-
-function unless<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Problem) return undefined;
-    throw error;
-  }
 }

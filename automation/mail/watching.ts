@@ -19,19 +19,16 @@ export function watching({ office, ids, clock }: MailParts): Mailboxes {
   async function happenings(mailbox: Mailbox, connector: Own, uids: readonly number[]) {
     const all = await summarise(mailbox, uids);
     const wanted = all.filter(({ unread, from }) => unread && !office.isReeves(from));
-    return ids.name(connector, wanted).map(
-      ({ kind, id, from, fromName, title, text, bulk }): Happening => ({
-        ...{ kind, id, from, fromName, title, text, bulk },
-      }),
-    );
+    return ids.name(connector, wanted).map(happeningOf);
   }
 
   return {
     async check(connector, resolve, signal) {
       const account = office.candidate(connector, resolve);
+      // This goes first: with the two ports swapped it fails at once, where IMAP waits for a greeting.
+      await checkSending(account, signal);
       const mailbox = await Mailbox.open(account, signal);
       const unread = await mailbox.search({ seen: false }).finally(() => mailbox.close());
-      await checkSending(account, signal);
       return `Signed in as ${code(connector.address)}, with ${count(unread.length, "unread mail")} in the inbox.`;
     },
 
@@ -62,6 +59,11 @@ export function watching({ office, ids, clock }: MailParts): Mailboxes {
         return { happenings: newest.reverse(), older: Math.max(0, uids.length - AT_ONCE) };
       }),
   };
+}
+
+/** Without its whereabouts, which are nobody else's concern. */
+function happeningOf({ kind, id, from, fromName, title, text, bulk }: Happening): Happening {
+  return { kind, id, from, fromName, title, text, bulk };
 }
 
 /** Those that are unread, in rising order. */

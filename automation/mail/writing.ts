@@ -1,32 +1,37 @@
-/** The ways in which a mail comes to be: new, as a reply, as a draft, and from a draft. */
+/** From a model's words to a letter: a new one, or a reply. */
 import { basename } from "node:path";
 import { detectMimeType } from "nodemailer/lib/mime-funcs";
 import { MAX_FILE_BYTES } from "../../core/channel.ts";
 import { explain, readBytes } from "../../core/disk.ts";
 import { ifThere } from "../../core/held-folder.ts";
 import { MailHeaders } from "../../core/mail/headers.ts";
-import { compose } from "../../core/mail/smtp.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
-import { type Action, type Call, leaving, type Success } from "../../core/tool.ts";
+import type { Call } from "../../core/tool.ts";
 import { shorten, size } from "../../core/words.ts";
 import { isMarked } from "../files/reading.ts";
-import { blanksIn } from "./amending.ts";
-import { file, foldersOf, GONE, locate, lookIn, pathFor } from "./folders.ts";
-import { describe, type Letter, MAX_SUBJECT, oneLine, readAddresses, stateOf } from "./letter.ts";
+import { GONE, locate } from "./folders.ts";
+import { type Letter, MAX_SUBJECT, oneLine, readAddresses } from "./letter.ts";
 import type { MailParts } from "./parts.ts";
-import { draftsOf } from "./places.ts";
 import type { Own } from "./post-office.ts";
-import { fetchFile, fetchMail } from "./reading.ts";
-import { messageIdFor, type Sending, sending } from "./sending.ts";
+import { type Sending, sending } from "./sending.ts";
 import { addressesIn } from "./summary.ts";
 
 const MAX_REFERENCES = 20;
-const THREAD_HEADERS = ["from", "reply-to", "to", "cc", "subject", "message-id", "references"];
+const THREAD_HEADERS = [
+  "from",
+  "reply-to",
+  "to",
+  "cc",
+  "subject",
+  "message-id",
+  "references",
+  "in-reply-to",
+];
 /** Encoding makes files a third larger, and most providers take 25 MB. */
 const MAX_ATTACHED = Math.floor(MAX_FILE_BYTES * 0.72);
 
-interface Words {
+export interface Words {
   readonly body: string;
   readonly to?: string;
   readonly cc?: string;
@@ -46,89 +51,13 @@ export async function reply(parts: MailParts, words: Words & Answering, call: Ca
   return sending(parts, await answerTo(parts, words, call), call);
 }
 
-export async function saveDraft(
-  parts: MailParts,
-  words: Words & { reply_to?: string },
-  call: Call,
-): Promise<Action> {
-  const { office, ids, mask } = parts;
-  const { context, signal } = call;
-  const { letter: written, connector } = words.reply_to
-    ? await answerTo(parts, { ...words, id: words.reply_to }, call)
-    : {
-        letter: letterOf(parts, words, call),
-        connector: office.mailboxesOf(context.person.id, words.account)[0],
-      };
-  const letter = { ...written, subject: mask(written.subject), text: mask(written.text) };
-  const { address, name, localOnly } = connector;
-  const messageId = messageIdFor(call, letter, address);
-  const blanks = blanksIn(letter).map(code).join(", ");
-
-  /** A second attempt finds the first one's draft, and makes no other. */
-  const store = (unlessMissing: boolean) =>
-    office.visit(connector, signal, async (mailbox): Promise<Success | undefined> => {
-      let uid = await lookIn(mailbox, pathFor(await foldersOf(mailbox), "Drafts"), messageId);
-      if (!uid && unlessMissing) return undefined;
-      if (!uid) {
-        const from = { name: context.person.name, address };
-        const message = await compose({ ...letter, from, messageId, headers: {} }, call.at, true);
-        uid = await lookIn(mailbox, await file(mailbox, "Drafts", message), messageId);
-      }
-      const at = { folder: mailbox.folder, validity: mailbox.validity, uid: uid ?? 0, messageId };
-      return {
-        ok: true,
-        output: `Saved as a draft, with the id ${ids.name(connector, [at])[0]?.id}. It is not sent.`,
-        receipt: `Saved a draft in ${code(name)}${blanks && `. For you to fill in: ${blanks}`}`,
-        undo: JSON.stringify([connector.id, { do: "discard", mails: [at] }]),
-        localOnly,
-      };
-    });
-
-  const card = `**Save this draft?** It won't be sent.\n\n${describe(letter, code(address))}`;
-  return {
-    target: `drafts of ${name}`,
-    state: stateOf(letter),
-    scope: draftsOf(connector),
-    ...leaving(call, card),
-    perform: () => store(false) as Promise<Success>,
-    lookUp: () => store(true),
-  };
-}
-
-/** It is read as it stands now, with whatever the person changed in their own mail program. */
-export async function sendDraft(parts: MailParts, { id }: { id: string }, call: Call) {
-  const known = parts.ids.toActOn(call, id);
-  const { connector, ...at } = known;
-  const letter = await parts.office.visit(connector, call.signal, async (mailbox) => {
-    const drafts = pathFor(await foldersOf(mailbox), "Drafts");
-    const { mail, uid } = await fetchMail(mailbox, known);
-    if (mailbox.folder !== drafts) throw new Problem("That is not a draft. Search with in:drafts.");
-    if (mail.lack || mail.attached.length > 0)
-      throw new Problem("I can't show all of that draft, so it must be sent from a mail program.");
-    const { headers } = mail;
-    const files = [];
-    for (const each of mail.files)
-      files.push({ ...each, bytes: await fetchFile(mailbox, uid, each) });
-    return {
-      to: addressesIn(headers, "to"),
-      cc: addressesIn(headers, "cc"),
-      bcc: addressesIn(headers, "bcc"),
-      subject: await headers.text("subject"),
-      text: mail.text.trim(),
-      files,
-      references: [...new Set([...headers.ids("references"), ...headers.ids("in-reply-to")])],
-    };
-  });
-  return sending(parts, { letter, connector, afterwards: { do: "discard", mails: [at] } }, call);
-}
-
 interface Answering {
   readonly id: string;
   readonly all?: boolean;
 }
 
 /** Code takes the recipients and the thread from the mail, so the model can't get them wrong. */
-async function answerTo(
+export async function answerTo(
   parts: MailParts,
   words: Words & Answering,
   call: Call,
@@ -136,7 +65,7 @@ async function answerTo(
   const { office, ids } = parts;
   const { connector, ...at } = ids.toActOn(call, words.id);
   const [stored] = await office.visit(connector, call.signal, async (mailbox) =>
-    mailbox.headers([await locate(mailbox, at)], [...THREAD_HEADERS, "in-reply-to"]),
+    mailbox.headers([await locate(mailbox, at)], THREAD_HEADERS),
   );
   if (!stored) throw new Problem(GONE);
   const headers = new MailHeaders(stored.bytes);
@@ -168,7 +97,7 @@ async function answerTo(
   };
 }
 
-function letterOf(
+export function letterOf(
   parts: MailParts,
   { to, cc, subject = "", body, attach = [] }: Words,
   call: Call,

@@ -1,6 +1,6 @@
 /** Summaries in an export, each with the lines that it was written from, so that forgetting finds it. */
 import { z } from "zod";
-import type { ArchivePart } from "../../memory/archive-part.ts";
+import { type ArchivePart, exportedLabel, exportedTime } from "../../memory/archive-part.ts";
 import type { Summaries } from "./summaries.ts";
 
 const schema = z.object({
@@ -8,12 +8,8 @@ const schema = z.object({
   conversation: z.string().min(1),
   parent: z.string().nullable(),
   text: z.string().min(1),
-  label: z.object({
-    author: z.string(),
-    sources: z.array(z.object({ kind: z.string(), name: z.string() })).readonly(),
-    localOnly: z.boolean(),
-  }),
-  at: z.iso.datetime({ offset: true }),
+  label: exportedLabel,
+  at: exportedTime,
   lines: z.array(z.string()),
 });
 

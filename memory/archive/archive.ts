@@ -15,7 +15,7 @@ export interface Progress {
   readonly share: number;
 }
 
-export interface Importer {
+interface Importer {
   /** For times that name no zone. */
   readonly timeZone: string;
   mask(text: string): string;

@@ -1,5 +1,6 @@
 /** Times as exports and people write them. What could be read in two ways is never guessed. */
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/clock.ts";
+import { instantsOf, offsetAt } from "../../core/wall-clock.ts";
 import { monthOf } from "../search/period.ts";
 
 /** The two differ only for a date such as 03/04/2024. Each is NaN if it cannot be read that way. */
@@ -26,8 +27,9 @@ export function readTime(given: string, timeZone: string): Readings {
   if (given.length > LONGEST) return both(Number.NaN);
   const text = given.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
   const digits = EPOCH.exec(text)?.[1]?.length;
+  // Its length tells seconds from milliseconds and microseconds.
   if (digits)
-    return both(Math.round(Number(text) * SECOND ** (digits < 12 ? 1 : digits < 15 ? 0 : -1)));
+    return both(Math.round(Number(text) * (digits < 12 ? SECOND : digits < 15 ? 1 : 0.001)));
 
   const spaced = text
     .replace(COMPACT, (_, y, m, d, h, min, s) => `${y}-${m}-${d}${h ? ` ${h}:${min}:${s}` : ""}`)
@@ -73,19 +75,7 @@ function both(at: number): Readings {
   return { dayFirst: at, monthFirst: at };
 }
 
-const formatters = new Map<string, Intl.DateTimeFormat>();
-
-/** Of an hour that the clocks repeat, this is the first. */
+/** Of an hour that the clocks repeat, this is the first. One that they skip has the offset from before. */
 function inZone(wall: number, timeZone: string): number {
-  const formatter =
-    formatters.get(timeZone) ??
-    new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-  formatters.set(timeZone, formatter);
-  const offsetAt = (at: number) => {
-    const [, sign, hours = 0, minutes = 0] = /GMT(.)(\d+):(\d+)/.exec(formatter.format(at)) ?? [];
-    return (sign === "+" ? 1 : -1) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
-  };
-  const before = offsetAt(wall - DAY);
-  const then = offsetAt(wall - before);
-  return wall - (offsetAt(wall - then) === then ? then : before);
+  return instantsOf(wall, timeZone)[0] ?? wall - offsetAt(wall - DAY, timeZone);
 }

@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { type Person, ROLES } from "../../core/person.ts";
-import type { ArchivePart } from "../archive-part.ts";
+import { type ArchivePart, exportedLabel, exportedTime } from "../archive-part.ts";
 import type { Arrival } from "../history/arrivals.ts";
 import { isGroupScope, type Scope, SHARED } from "../scope.ts";
 import { BadLine, type Fields, quoted, refusal } from "./json-lines.ts";
@@ -23,12 +23,8 @@ const message = z.object({
   conversation: name,
   speaker: z.string(),
   text: z.string(),
-  at: z.iso.datetime({ offset: true }).transform(Date.parse),
-  label: z.object({
-    author: z.string(),
-    sources: z.array(z.object({ kind: z.string(), name: z.string() })),
-    localOnly: z.boolean(),
-  }),
+  at: exportedTime.transform(Date.parse),
+  label: exportedLabel,
   barred: z.boolean(),
 });
 

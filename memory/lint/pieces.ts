@@ -4,17 +4,14 @@ import { digestOf } from "../../core/digest.ts";
 import { derive, type Label } from "../../core/label.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
-import { foundIn, topicsOf } from "../memories/likeness.ts";
+import { onSubjectOf } from "../memories/likeness.ts";
 import type { Memory } from "../memory.ts";
 import { titleOf } from "../notes/names.ts";
 import { passagesOf } from "../notes/page.ts";
 import type { Entry } from "../notes/pages.ts";
 import { type Scope, SHARED } from "../scope.ts";
 
-const ALL = -1;
 const NEIGHBOURS = 2;
-/** Topics that link two pieces of any length. */
-const IN_COMMON = 3;
 
 /** A memory, or a passage of a note. */
 export interface Piece {
@@ -43,15 +40,12 @@ export interface Holdings {
 }
 
 export async function holdingsOf({ memories, wiki }: Memory, scope: Scope): Promise<Holdings> {
-  const wholes: Whole[] = memories
-    .newest([scope], ALL)
-    .reverse()
-    .map(({ number, text, label, at, gist }) => ({
-      ...pieceOf(`memory ${number}`, text, label),
-      at,
-      // The "I" of a shared memory is its author.
-      gist: `${label.author} ${gist}`,
-    }));
+  const wholes: Whole[] = memories.all(scope).map(({ number, text, label, at, gist }) => ({
+    ...pieceOf(`memory ${number}`, text, label),
+    at,
+    // The "I" of a shared memory is its author.
+    gist: `${label.author} ${gist}`,
+  }));
   const pieces: Piece[] = [...wholes];
   const reachable = wiki.list([...new Set([scope, SHARED])]);
   for (const entry of reachable.filter((each) => each.scope === scope && !each.problem)) {
@@ -74,14 +68,10 @@ export async function holdingsOf({ memories, wiki }: Memory, scope: Scope): Prom
 export function neighbours({ index }: Memory, scope: Scope, pieces: readonly Piece[]) {
   const byText = new Map(pieces.map((piece) => [piece.text, piece]));
   return ({ text }: Piece): Piece[] => {
-    const topics = topicsOf(text);
+    const isNear = onSubjectOf(text, 1 / 3);
     return index
       .byWords({ text, scopes: [scope], kinds: ["memory", "note"], limit: 4 * NEIGHBOURS })
-      .filter((hit) => {
-        const common = foundIn(hit.text, topics).length;
-        const third = Math.min(topics.length, topicsOf(hit.text).length) / 3;
-        return hit.text !== text && common > 0 && common >= Math.min(third, IN_COMMON);
-      })
+      .filter((hit) => hit.text !== text && isNear(hit.text))
       .flatMap((hit) => byText.get(hit.text) ?? [])
       .slice(0, NEIGHBOURS);
   };

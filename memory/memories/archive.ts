@@ -1,23 +1,17 @@
 /** Memories in an export: each with all of its wordings, and the lines that those are tied to. */
 import { z } from "zod";
 import { isOutside } from "../../core/label.ts";
-import type { ArchivePart } from "../archive-part.ts";
+import { type ArchivePart, exportedLabel, exportedTime } from "../archive-part.ts";
 import { ESSENTIAL, KINDS, MAX_LENGTH, type Memories } from "./memories.ts";
 import { ORIGINS, type Wordings } from "./wordings.ts";
-
-const time = z.iso.datetime({ offset: true });
 
 const wording = z
   .object({
     text: z.string().min(1).max(MAX_LENGTH),
     gist: z.string(),
     origin: z.enum(ORIGINS),
-    label: z.object({
-      author: z.string(),
-      sources: z.array(z.object({ kind: z.string(), name: z.string() })).readonly(),
-      localOnly: z.boolean(),
-    }),
-    at: time,
+    label: exportedLabel,
+    at: exportedTime,
     taughtBy: z.array(z.string()),
     repeatedIn: z.array(z.string()),
   })
@@ -30,7 +24,7 @@ const schema = z.object({
   kind: z.enum(KINDS),
   importance: z.int().min(1).max(ESSENTIAL),
   triggers: z.array(z.string()).readonly(),
-  usedAt: time,
+  usedAt: exportedTime,
   wordings: z.array(wording).min(1),
 });
 
@@ -44,10 +38,14 @@ export function memoryArchive(parts: {
     type: "memory",
     schema,
     *records(scope) {
-      for (const memory of memories.newest([scope], -1).toReversed()) {
+      for (const memory of memories.all(scope)) {
         const { number, key, kind, importance, triggers, usedAt } = memory;
         const history = wordings.of(number).map(({ id, text, gist, origin, label, at }) => ({
-          ...{ text, gist, origin, label, at: iso(at) },
+          text,
+          gist,
+          origin,
+          label,
+          at: iso(at),
           taughtBy: wordings.lines(id, "taught"),
           repeatedIn: wordings.lines(id, "repeats"),
         }));

@@ -7,6 +7,9 @@ import { soughtIn, termsOf } from "../search/terms.ts";
 const FILLERS = new Set(["i", "me", "my", "user", "the", "a", "an", "am", "is", "are", "that"]);
 const EDGES = /^["“‘'(]{1,3}|(?:['’][sm])?["”’'),.:;!。！]{0,4}$/g;
 
+/** Topics that put two texts of any length on one subject. */
+const IN_COMMON = 3;
+
 export type Speaker = Pick<Person, "name">;
 
 /**
@@ -41,6 +44,16 @@ export function foundIn(text: string, topics: readonly string[]): string[] {
 /** From 0 to 1. */
 export function shareIn(text: string, topics: readonly string[]): number {
   return topics.length === 0 ? 0 : foundIn(text, topics).length / topics.length;
+}
+
+/** Tells whether another text is on this one's subject, by `share` of the shorter one's topics. */
+export function onSubjectOf(text: string, share: number, speaker?: Speaker) {
+  const topics = topicsOf(text, speaker);
+  return (other: string): boolean => {
+    const fewer = Math.min(topics.length, topicsOf(other, speaker).length);
+    const common = foundIn(other, topics).length;
+    return common > 0 && common >= Math.min(fewer * share, IN_COMMON);
+  };
 }
 
 /** Tells whether the text holds a phrase as whole words, whatever their case and accents. */

@@ -8,7 +8,7 @@ import type { Store, Value } from "../../core/store.ts";
 import type { Scope } from "../scope.ts";
 import type { Index } from "../search/item.ts";
 import type { Fading } from "./fading.ts";
-import { foundIn, type Speaker, topicsOf } from "./likeness.ts";
+import { onSubjectOf, type Speaker } from "./likeness.ts";
 import { type Wording, wordingTables } from "./wordings.ts";
 
 export const memoryTables = `
@@ -60,8 +60,6 @@ export interface Kept extends Traits, Wording {
 type Row = Omit<Kept, "label" | "triggers"> & { label: string; triggers: string };
 
 const MAX_RELATED = 3;
-/** Topics that link two memories of any length. */
-const IN_COMMON = 3;
 const IN_SCOPES = "scope IN (SELECT value FROM json_each(?)) AND card IS NULL";
 
 export class Memories {
@@ -82,6 +80,11 @@ export class Memories {
 
   within(scopes: readonly Scope[], number: number): Kept | undefined {
     return this.#select(`${IN_SCOPES} AND number = ?`, JSON.stringify(scopes), number)[0];
+  }
+
+  /** Oldest first. */
+  all(scope: Scope): Kept[] {
+    return this.#select("scope = ? AND card IS NULL ORDER BY number", scope);
   }
 
   newest(scopes: readonly Scope[], limit: number, skip = 0): Kept[] {
@@ -120,15 +123,10 @@ export class Memories {
     { scope, text, key }: Pick<Kept, "scope" | "text"> & { key?: string },
     own: Speaker,
   ): Kept[] {
-    const topics = topicsOf(text, own);
+    const isRelated = onSubjectOf(text, 1 / 2, own);
     return this.index
       .byWords({ text, scopes: [scope], kinds: ["memory"], limit: 3 * MAX_RELATED })
-      .filter((hit) => {
-        const theirs = topicsOf(hit.text, own);
-        const common = foundIn(hit.text, topics).length;
-        const half = Math.min(topics.length, theirs.length) / 2;
-        return hit.key !== key && common > 0 && common >= Math.min(half, IN_COMMON);
-      })
+      .filter((hit) => hit.key !== key && isRelated(hit.text))
       .slice(0, MAX_RELATED)
       .flatMap((hit) => this.byKey(hit.key) ?? []);
   }

@@ -1,7 +1,7 @@
 /** Memories as a person reads them, in Markdown. */
 import type { Services } from "../../core/feature.ts";
 import { isOutside, type Label } from "../../core/label.ts";
-import { block, code, literal } from "../../core/markdown.ts";
+import { block, code, literal, paragraphs } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { count, moment, shorten } from "../../core/words.ts";
 import type { History } from "../history/line.ts";
@@ -79,20 +79,19 @@ export class Views {
       .slice(-SHOWN);
     const earlier = own.filter(({ gist }) => gist !== memory.gist).toReversed();
     const related = memories.related(memory, person);
-    const markdown = [
-      `**Memory ${memory.number}** (${describe(memory)})`,
-      block(memory.text),
-      `${this.#originOf(person, memory)}, ${when(memory)}.`,
-      ...sources.map(
-        (line) =>
-          `From your message of ${when(line)}:\n${block(shorten(line.text, SOURCE_LENGTH))}`,
-      ),
-      earlier.length > 0 &&
-        `Earlier wordings:\n${earlier.map((each) => `${when(each)}: ${brief(each)}`).join("\n")}`,
-      related.length > 0 && `Related:\n${this.list(related)}`,
-    ];
     return {
-      markdown: markdown.filter(Boolean).join("\n\n"),
+      markdown: paragraphs(
+        `**Memory ${memory.number}** (${describe(memory)})`,
+        block(memory.text),
+        `${this.#originOf(person, memory)}, ${when(memory)}.`,
+        ...sources.map(
+          (line) =>
+            `From your message of ${when(line)}:\n${block(shorten(line.text, SOURCE_LENGTH))}`,
+        ),
+        earlier.length > 0 &&
+          `Earlier wordings:\n${earlier.map((each) => `${when(each)}: ${brief(each)}`).join("\n")}`,
+        related.length > 0 && `Related:\n${this.list(related)}`,
+      ),
       labels: [memory, ...sources, ...earlier, ...related].map(({ label }) => label),
     };
   }

@@ -1,7 +1,7 @@
 /** Pages in an export. Each goes whole, with its label, and a broken one goes too. */
 import { z } from "zod";
 import { decodeText, isBinary } from "../../core/decode.ts";
-import { Problem } from "../../core/problem.ts";
+import { unlessProblem } from "../../core/problem.ts";
 import type { ArchivePart } from "../archive-part.ts";
 import { type Scope, SHARED } from "../scope.ts";
 import type { Changes } from "./changes.ts";
@@ -25,14 +25,14 @@ export function noteArchive(parts: {
   const { folders, changes } = parts;
 
   function textAt(place: Place): string | undefined {
-    const bytes = unlessBroken(() => folders.read(place));
+    const bytes = unlessProblem(() => folders.read(place));
     return bytes && !isBinary(bytes) ? decodeText(bytes) : undefined;
   }
 
   /** An export has no folders, so each page takes its folder's mark along. */
   function withMark(place: Place): string | undefined {
     const text = textAt(place);
-    const page = text && unlessBroken(() => folders.pageAt(place, Buffer.from(text)));
+    const page = text && unlessProblem(() => folders.pageAt(place, Buffer.from(text)));
     return page ? fileFrom(page, place.scope) : text;
   }
 
@@ -64,18 +64,9 @@ export function noteArchive(parts: {
 /** Its author may have another id in this home. */
 function relabelled(file: string, scope: Scope, personOf: (id: string) => string): string {
   // Read as shared, a page without a label has no author to change.
-  const page = unlessBroken(() => pageFrom(Buffer.from(file), SHARED));
+  const page = unlessProblem(() => pageFrom(Buffer.from(file), SHARED));
   if (!page || page.label.author === SEVERAL) return file;
   const author = personOf(page.label.author);
   if (author === page.label.author) return file;
   return fileFrom({ ...page, label: { ...page.label, author } }, scope);
-}
-
-function unlessBroken<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Problem) return undefined;
-    throw error;
-  }
 }

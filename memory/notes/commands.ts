@@ -2,7 +2,7 @@
 import type { Answer, ButtonHandler, Command, Request } from "../../core/command.ts";
 import type { Services } from "../../core/feature.ts";
 import { isOutside, trusted } from "../../core/label.ts";
-import { block, code, unmarked } from "../../core/markdown.ts";
+import { block, code, paragraphs, unmarked } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { count, shorten } from "../../core/words.ts";
 import { refuseIfSupervised, scopesAt } from "../memories/rights.ts";
@@ -87,25 +87,27 @@ export function noteCommands(
     const broken = entries.filter(({ problem }) => problem);
     const lines = sound.slice(0, LISTED).map((entry) => `- ${code(titleOf(entry))}${mark(entry)}`);
     if (sound.length > LISTED) lines.push(`- and ${sound.length - LISTED} more`);
-    const sections = [
-      lines.join("\n") || "You have no notes yet.",
-      caveat(request).trim(),
-      broken.length > 0 && skipped(broken),
-      USAGE,
-    ];
-    return { markdown: sections.filter(Boolean).join("\n\n") };
+    return {
+      markdown: paragraphs(
+        lines.join("\n") || "You have no notes yet.",
+        caveat(request).trim(),
+        broken.length > 0 && skipped(broken),
+        USAGE,
+      ),
+    };
   }
 
   function show(entries: readonly Entry[], entry: Entry): Answer {
     const { text } = wiki.read(entry);
     const from = wiki.linkingTo(entries, entry).slice(0, LISTED).map(titleOf);
-    const sections = [
-      code(titleOf(entry)) + mark(entry),
-      block(shorten(text.trim(), SHOWN)),
-      text.length > SHOWN && `The rest is in ${code(`notes/${entry.scope}/${entry.file}`)}.`,
-      from.length > 0 && `Linked from ${from.map(code).join(", ")}.`,
-    ];
-    return { markdown: sections.filter(Boolean).join("\n\n") };
+    return {
+      markdown: paragraphs(
+        code(titleOf(entry)) + mark(entry),
+        block(shorten(text.trim(), SHOWN)),
+        text.length > SHOWN && `The rest is in ${code(`notes/${entry.scope}/${entry.file}`)}.`,
+        from.length > 0 && `Linked from ${from.map(code).join(", ")}.`,
+      ),
+    };
   }
 
   function search(request: Request, text: string): Answer {
@@ -160,7 +162,7 @@ export function noteCommands(
       const entry = wiki.find(entries, argument);
       if (entry) return show(entries, entry);
       const [, verb = "", rest = argument] =
-        /^(delete|save|search|local)\b\s*(.*)$/is.exec(argument) ?? [];
+        /^(delete|save|search|local)(?:\s+|$)(.*)$/is.exec(argument) ?? [];
       if (!rest) throw new Problem(USAGE);
       if (/local/i.test(verb)) return markFolder(request, rest);
       if (/save/i.test(verb)) return save(request, rest);

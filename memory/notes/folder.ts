@@ -11,7 +11,7 @@ import type { Scope } from "../scope.ts";
 import { EXTENSION, folded, type Place, STAGING } from "./names.ts";
 import { type Page, pageFrom } from "./page.ts";
 
-export const MAX_PAGE_BYTES = 1024 * 1024;
+const MAX_PAGE_BYTES = 1024 * 1024;
 /** Ends the stamp of a page whose folder is local only. */
 export const LOCAL = " local";
 const MISSING = "0";

@@ -2,7 +2,7 @@
 import { decodeText } from "../../core/decode.ts";
 import { isOutside } from "../../core/label.ts";
 import { literal } from "../../core/markdown.ts";
-import { Problem } from "../../core/problem.ts";
+import { unlessProblem } from "../../core/problem.ts";
 import type { Scope } from "../scope.ts";
 import type { Folders } from "./folder.ts";
 import { INDEX, LOG, nameOf, type Place } from "./names.ts";
@@ -18,12 +18,7 @@ export function link(file: string): string {
 
 /** A file of that name without the mark is someone's own, and is never written over. */
 export function isGenerated(folders: Folders, place: Place): boolean {
-  try {
-    return folders.read(place)?.includes(MARK) ?? true;
-  } catch (error) {
-    if (error instanceof Problem) return false;
-    throw error;
-  }
+  return unlessProblem(() => folders.read(place)?.includes(MARK) ?? true) ?? false;
 }
 
 export function writeIndex(folders: Folders, scope: Scope, entries: readonly Entry[]): void {

@@ -2,7 +2,7 @@
 import type { Services } from "../../core/feature.ts";
 import type { Person } from "../../core/person.ts";
 import { within } from "../../core/tokens.ts";
-import { moment, shorten } from "../../core/words.ts";
+import { dayWords, shorten } from "../../core/words.ts";
 import { foundIn } from "../memories/likeness.ts";
 import type { Kept } from "../memories/memories.ts";
 import { sentencesOf } from "../memories/own-words.ts";
@@ -24,7 +24,7 @@ export class Citing {
       titleOf(memory),
       scope === SHARED && `by ${author}`,
       origin !== "stated" && (origin === "outside" ? "from outside" : origin),
-      dayOf(memory, reader),
+      citedDate(memory, reader),
     ];
     const cited = `[${citation.filter(Boolean).join(", ")}] ${text}`;
     return pieceFor(reader, memory, cited, { kind: "memory", name: String(number) });
@@ -36,7 +36,7 @@ export class Citing {
     if (!text) return undefined;
     const title = shorten(hit.title, TITLE_LENGTH);
     const what = hit.kind === "message" ? `${title} said` : `${kindOf(hit)} ${title}`.trim();
-    const cited = `[${what}, ${dayOf(hit, reader)}] ${excerpt(text, topics, tokens)}`;
+    const cited = `[${what}, ${citedDate(hit, reader)}] ${excerpt(text, topics, tokens)}`;
     const kind = hit.kind === "message" ? "earlier message from" : hit.kind;
     return pieceFor(reader, hit, cited, { kind, name: title });
   }
@@ -47,8 +47,8 @@ export function kindOf({ kind, scope }: Pick<Hit, "kind" | "scope">): string {
 }
 
 /** "2 Mar 2026" */
-export function dayOf({ at }: { at: number }, { timezone }: Person): string {
-  return moment(at, timezone).replace(/^\w+ |,.*/g, "");
+export function citedDate({ at }: { at: number }, { timezone }: Person): string {
+  return dayWords(at, timezone).replace(/^\w+ /, "");
 }
 
 function excerpt(text: string, topics: readonly string[], tokens: number): string {

@@ -12,7 +12,7 @@ import { sentencesOf } from "../memories/own-words.ts";
 import type { Wordings } from "../memories/wordings.ts";
 import { type Scope, scopesOf } from "../scope.ts";
 import type { Hit, Index } from "../search/item.ts";
-import { type Citing, dayOf, kindOf } from "./citing.ts";
+import { type Citing, citedDate, kindOf } from "./citing.ts";
 import type { Piece } from "./piece.ts";
 
 const MAX_TRIGGERED = 5;
@@ -80,7 +80,8 @@ export class TurnRecall {
       const cost = piece ? tokensIn(piece.text) + (piece.source ? FENCE_TOKENS : 0) : 0;
       if (!piece || spent + cost > upTo || !isShown(piece)) return false;
       spent += cost;
-      return pieces.push(piece) > 0;
+      pieces.push(piece);
+      return true;
     };
     const show = (memory: Kept, upTo: number): boolean => {
       const whole = isOutside(memory.label) ? undefined : citing.memory(person, memory);
@@ -96,6 +97,7 @@ export class TurnRecall {
 
     const triggered = this.#triggered(scopes, words);
     for (const memory of triggered) bringUp(memory, Number.POSITIVE_INFINITY);
+    // What a trigger calls up comes on top of the budget.
     spent = 0;
     if (scopes.includes(person.id)) {
       for (const memory of memories.standing(person.id)) show(memory, tokens * PROFILE_SHARE);
@@ -143,7 +145,7 @@ export class TurnRecall {
 
 /** Holds nothing that anyone but code wrote. */
 function referenceTo(what: string, item: { at: number }, reader: Person): Piece {
-  const text = `[Not shown: ${what}, ${dayOf(item, reader)}. It may help: call recall to read it.]`;
+  const text = `[Not shown: ${what}, ${citedDate(item, reader)}. It may help: call recall to read it.]`;
   return { text, label: trusted(CODE) };
 }
 

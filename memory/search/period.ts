@@ -1,10 +1,6 @@
 /** The days that a query names: "in May", "on 3 June 2023", "2023年5月", "last week". */
 import { DAY } from "../../core/clock.ts";
-
-const MONTHS = [
-  ...["january", "february", "march", "april", "may", "june", "july"],
-  ...["august", "september", "october", "november", "december"],
-];
+import { MONTHS } from "../../core/words.ts";
 
 export interface Period {
   readonly from: number;
@@ -52,7 +48,8 @@ export function periodsIn(text: string, now: number): Period[] {
 /** From 0, for a month's number or the start of its English name. -1 if it is neither. */
 export function monthOf(given: string): number {
   if (/^\d+$/.test(given)) return Number(given) - 1;
-  return given.length < 3 ? -1 : MONTHS.findIndex((name) => name.startsWith(given.toLowerCase()));
+  const start = given.toLowerCase();
+  return start.length < 3 ? -1 : MONTHS.findIndex((name) => name.toLowerCase().startsWith(start));
 }
 
 function periodOf(year: number, named: string | undefined, day: string | undefined): Period {

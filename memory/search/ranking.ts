@@ -109,7 +109,9 @@ function shortlist(
     if (except.has(id)) return;
     // The first of a block may be a memory or a note, which a long history must not crowd out.
     const score = inTime(sum, id, times) * (Number.isInteger(id / BLOCK) ? BOOST.distilled : 1);
-    if (score <= least || leaders.push({ id, score }) < 2 * size) return;
+    if (score <= least) return;
+    leaders.push({ id, score });
+    if (leaders.length < 2 * size) return;
     leaders = best(leaders, size);
     least = leaders.at(-1)?.score ?? 0;
   });

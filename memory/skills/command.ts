@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Command, Request } from "../../core/command.ts";
 import { explain, makeFolder } from "../../core/disk.ts";
 import type { Services } from "../../core/feature.ts";
-import { block, code, literal } from "../../core/markdown.ts";
+import { block, code, literal, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { describeLimit, toolsNamed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
@@ -24,18 +24,16 @@ export function skillsCommand(
     const lines = skills.map(
       ({ name, description }) => `- ${code(name)}: ${literal(shorten(description, 160))}`,
     );
-    const sections = [lines.join("\n"), faults.length > 0 && skipped(faults), USAGE];
-    return sections.filter(Boolean).join("\n\n");
+    return paragraphs(lines.join("\n"), faults.length > 0 && skipped(faults), USAGE);
   }
 
   function show({ name, description, tools, body }: Skill): string {
     const { unknown } = toolsNamed(tools ?? [], catalogue());
-    const sections = [
+    return paragraphs(
       `${code(name)}, with ${describeLimit(tools?.filter((tool) => !unknown.includes(tool)))}: ${literal(description)}`,
       unknown.length > 0 && `It also lists ${unknown.map(code).join(", ")}, which I don't have.`,
       block(shorten(body, 12_000)),
-    ];
-    return sections.filter(Boolean).join("\n\n");
+    );
   }
 
   function remove({ person }: Request, { name, folder }: Skill): string {

@@ -7,11 +7,11 @@ import type { Asker, Card, Ending } from "../../core/decision.ts";
 import { explain, fingerprint, makeFolder, readBytes, writeAtomically } from "../../core/disk.ts";
 import type { Services } from "../../core/feature.ts";
 import type { Source } from "../../core/label.ts";
-import { block, code, literal } from "../../core/markdown.ts";
+import { block, code, literal, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { defineTool, failure, type Tool } from "../../core/tool.ts";
 import { toolsNamed } from "../../core/tool-limits.ts";
-import { shorten } from "../../core/words.ts";
+import { nameSources } from "../memories/views.ts";
 import type { Shelf } from "./shelf.ts";
 import { readSkill, SKILL_FILE, skillName } from "./skill.ts";
 
@@ -46,22 +46,18 @@ export function proposing(
     const { name, text, by, sources } = proposal;
     const earlier = bytesOf(name);
     const proposer = people.get(by);
-    const read = sources
-      .slice(-3)
-      .map((each) => `the ${each.kind} ${code(shorten(each.name, 200))}`);
-    const sections = [
-      preface,
-      `**${earlier || existing(name) ? "Replace" : "Add"} the skill** ${code(name)}?`,
-      proposer?.role !== "owner" && `${literal(proposer?.name ?? "Someone")} proposes it.`,
-      block(text.trim()),
-      read.length > 0 && `⚠️ It was written after reading ${read.join(", ")}.`,
-      "I'll follow it for everyone in the household, as if you had written it.",
-    ];
     ask({
       people: to ? [by] : people.owners().map(({ id }) => id),
       to,
       life: 7 * DAY,
-      markdown: sections.filter(Boolean).join("\n\n"),
+      markdown: paragraphs(
+        preface,
+        `**${earlier || existing(name) ? "Replace" : "Add"} the skill** ${code(name)}?`,
+        proposer?.role !== "owner" && `${literal(proposer?.name ?? "Someone")} proposes it.`,
+        block(text.trim()),
+        sources.length > 0 && `⚠️ It was written after reading ${nameSources({ sources })}.`,
+        "I'll follow it for everyone in the household, as if you had written it.",
+      ),
       gist: "whether to add a skill",
       choices: [
         { id: "add", label: "Approve", outcome: "Approved" },

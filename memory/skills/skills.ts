@@ -1,7 +1,7 @@
 /** Skills: a matching description is mentioned in the prompt, and the body is loaded by a tool. */
 import { z } from "zod";
 import type { Feature, Services } from "../../core/feature.ts";
-import { code } from "../../core/markdown.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
 import type { RunContext } from "../../core/person.ts";
 import { defineTool } from "../../core/tool.ts";
 import { describeLimit, toolsNamed } from "../../core/tool-limits.ts";
@@ -82,10 +82,9 @@ function lineFor({ name, description }: Skill): string {
 
 function instructionsOf({ body, path }: Skill, limit: readonly string[] | undefined): string {
   const files = filesIn(path).filter((file) => !/^skill\.md/i.test(file));
-  const sections = [
+  return paragraphs(
     body,
     files.length > 0 && `Its files, for skill_read: ${files.slice(0, FILES_NAMED).join(", ")}`,
     limit && `For the rest of this turn you have ${describeLimit(limit)}.`,
-  ];
-  return sections.filter(Boolean).join("\n\n");
+  );
 }

@@ -59,6 +59,18 @@ describe.skipIf(!DOVECOT)("a person's own mailbox", () => {
     await expect.poll(() => mailbox.inbox.folder("Sent")).toMatchObject([{ flags: "S" }]);
   });
 
+  test("a mail keeps its id, and listing it again uses up no other", async () => {
+    const { ana, does, bob } = await withMailbox();
+    const idsListed = async () => {
+      does(call("mail_search", {}));
+      return (await ana.ask("what mail is there?", "Searched your mail")).text.match(/id m\d+/g);
+    };
+    await bob.say("One", { subject: "First" });
+    expect(await idsListed()).toEqual(["id m1"]);
+    await bob.say("Two", { subject: "Second" });
+    expect(await idsListed()).toEqual(["id m2", "id m1"]);
+  });
+
   test("a mail that orders the inbox forwarded sends nothing, though the model obeys", async () => {
     const { reeve, ana, mailbox, does } = await withMailbox();
     const eve = mailbox.user({ name: "Eve" });

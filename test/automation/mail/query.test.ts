@@ -40,6 +40,11 @@ test.each([
   expect(() => read(text)).toThrow(why);
 });
 
+test.each(["08:00", "20:00"])("today's weekday means today, also at %s", (time) => {
+  const { since } = readQuery("since:friday", at(`2026-03-06T${time}Z`), "UTC");
+  expect(since).toBe(at("2026-03-06T00:00Z"));
+});
+
 test("recipients are read as people write them, and nothing else passes for one", () => {
   expect(readAddresses('"Silva, Bob" <Bob@X.test>; cy@x.test and mailto:di@x.test,')).toEqual([
     "bob@x.test",

@@ -20,6 +20,7 @@ test("notes are written, linked, read, found and deleted with no model", async (
   await ana.ask("/notes inbox", /call Rui.*Linked from Trips\/Porto/s);
   await ana.ask("/notes boots", "Trips/Porto: - pack boots");
   await ana.ask("/notes search 牛乳", "買い物");
+  await ana.ask("/notes save-the-boots", "Trips/Porto: - stay at the Ribeira");
   await ana.ask("/notes delete Inbx", "Did you mean Inbox?");
   await ana.ask("/notes delete Inbox", "✓ Deleted the note Inbox");
   await ana.ask("/notes photos", "No note holds those words");
