@@ -24,7 +24,7 @@ import { inboxTables } from "./brain/inbox/inbox.ts";
 import { webLogTables } from "./brain/inbox/web-log.ts";
 import { learningTables } from "./brain/learning/learning.ts";
 import { webModelTables } from "./brain/models/web/tables.ts";
-import { outboxTables } from "./brain/outbox/outbox.ts";
+import { outboxTables } from "./brain/outbox/tables.ts";
 import { personaTables } from "./brain/personas/personas.ts";
 import { conversationTables } from "./brain/run/conversations.ts";
 import { haltTables } from "./brain/run/halt.ts";

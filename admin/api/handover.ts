@@ -4,7 +4,7 @@
  */
 import { EventEmitter } from "node:events";
 import type { Brain } from "../../brain/brain.ts";
-import type { Post } from "../../brain/outbox/outbox.ts";
+import type { Post } from "../../brain/outbox/letter.ts";
 import type { Run } from "../../brain/run/runs.ts";
 import { isAnswer } from "../../brain/run/steps.ts";
 import { type Address, API } from "../../core/channel.ts";
@@ -26,7 +26,7 @@ export function chatFor({ person, id }: Token, thread: string): string {
 export class Handover extends EventEmitter<Record<string, [trouble?: string]>> {
   readonly #unclaimed: Timetable;
 
-  constructor(private readonly parts: Brain["forApi"] & { tokens: Tokens }) {
+  constructor(private readonly parts: Brain["parts"] & { tokens: Tokens }) {
     super();
     const { store, due, outbox, runs, replies, tokens } = parts;
     this.setMaxListeners(0);

@@ -66,7 +66,7 @@ export function markRestored(store: Store, manifest: Manifest, root: string, now
 /** Call it once every kind of card is defined, and before the brain starts. */
 export function settleRestore(brain: Brain, scheduling: Scheduling): Feature {
   const { store, audit, notify } = brain.services;
-  const { people, runs, decisions, grants, background } = brain.forJobs;
+  const { people, runs, decisions, grants, background } = brain.parts;
   const jobs = pausedJobs(brain, scheduling);
 
   function callOff({ taken_at }: Row): void {

@@ -13,7 +13,7 @@ const LISTED = 15;
 const REASON = "a backup was restored";
 
 export function pausedJobs(brain: Brain, { jobs, occurrences, dispatch, scheduler }: Scheduling) {
-  const { people, decisions } = brain.forJobs;
+  const { people, decisions } = brain.parts;
   const stillPaused = (ids: readonly number[]) =>
     ids.flatMap((id) => jobs.get(id) ?? []).filter(({ state }) => state === "paused");
 

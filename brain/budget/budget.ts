@@ -25,7 +25,7 @@ export interface Order {
   readonly most: Tokens;
 }
 
-export interface Reservation {
+interface Reservation {
   settle(used: Parameters<Ledger["settle"]>[2]): void;
 }
 

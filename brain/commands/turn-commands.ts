@@ -68,7 +68,7 @@ export function turnCommands(parts: {
     needs: "talk",
     public: true,
     run(request) {
-      const wasPrivate = conversations.settings(conversations.current(request)).private;
+      const wasPrivate = conversations.isPrivate(request);
       conversations.begin(request);
       const erased = wasPrivate ? " It isn't private, and I erase the one that was." : "";
       const waiting =

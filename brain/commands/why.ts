@@ -2,7 +2,7 @@
 
 import type { Command, Request } from "../../core/command.ts";
 import type { Feature } from "../../core/feature.ts";
-import { CODE, derive, MODEL } from "../../core/label.ts";
+import { CODE, MODEL } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { count, moment, shorten, span } from "../../core/words.ts";
@@ -10,9 +10,17 @@ import { describePrice } from "../budget/amounts.ts";
 import type { Budget } from "../budget/budget.ts";
 import type { Decisions } from "../decisions/decisions.ts";
 import type { Entry, Inbox } from "../inbox/inbox.ts";
-import type { Delivery, Outbox } from "../outbox/outbox.ts";
+import type { Delivery } from "../outbox/letter.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import { type Run, type Runs, WAITS } from "../run/runs.ts";
-import type { CallState, CallStep, Step, Steps } from "../run/steps.ts";
+import {
+  type CallState,
+  type CallStep,
+  labelAfter,
+  type Step,
+  type Steps,
+  tokensUsed,
+} from "../run/steps.ts";
 
 const CALL_STATES: Record<CallState, string> = {
   planned: "not started",
@@ -66,10 +74,7 @@ export function whyCommand(parts: {
 
   function story(run: Run): string[] {
     const own = steps.of(run.id);
-    const { sources } = derive(
-      MODEL,
-      own.map((step) => step.label),
-    );
+    const { sources } = labelAfter(MODEL, own);
     const read = sources.map(({ kind, name }) => `the ${kind} ${code(shorten(name, 100))}`);
     const delivery = outbox.lastWordOf(run.id);
     const problem = delivery?.problem ? `: ${code(shorten(delivery.problem, 200))}` : "";
@@ -152,10 +157,7 @@ function priceOf(run: Run, { ledger, currency }: Budget): string {
 function costOf(steps: readonly Step[], price: string): string {
   const answers = steps.filter((step) => "model" in step).filter(({ model }) => model !== CODE);
   if (answers.length === 0 && !price) return "Cost: no model call.";
-  const tokens = answers.reduce(
-    (sum, { usage }) => sum + (usage ? usage.input + usage.output : 0),
-    0,
-  );
+  const tokens = tokensUsed(answers);
   const counted = answers.every((answer) => answer.usage);
   const size = counted ? count(tokens, "token") : "tokens not reported by the server";
   return `Cost: ${count(answers.length, "model call")}, ${size}${price && `, ${price}`}.`;

@@ -18,10 +18,10 @@ import type {
 } from "../models/model.ts";
 import { unfence } from "../prompt/fence.ts";
 import type { FittedPrompt, Material } from "../prompt/prompt.ts";
-import type { Shift } from "../run/calls.ts";
 import type { Conversations } from "../run/conversations.ts";
 import { forAnyReader, recordedIn } from "../run/recording.ts";
 import type { Run } from "../run/runs.ts";
+import type { Shift } from "../run/shift.ts";
 import type { Steps } from "../run/steps.ts";
 import { linesIn, type Transcripts } from "../run/transcripts.ts";
 import type { Summaries } from "./summaries.ts";

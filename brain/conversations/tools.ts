@@ -70,7 +70,7 @@ export function conversationTools(parts: {
     effect: "write",
     activity: "Changing the conversation",
     async prepare({ on }, { context }) {
-      if (on === (conversations.settings(conversations.current(context)).private ?? false)) {
+      if (on === conversations.isPrivate(context)) {
         return failure(on ? "This one is private already." : "This one is not private.");
       }
       const output = on

@@ -15,7 +15,8 @@ import { CODE } from "../../core/label.ts";
 import type { Person } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import { shorten } from "../../core/words.ts";
-import type { Outbox, Post } from "../outbox/outbox.ts";
+import type { Post } from "../outbox/letter.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Reach } from "../outbox/reach.ts";
 import { replyCodesFor } from "./reply-codes.ts";
 

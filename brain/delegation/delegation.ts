@@ -4,7 +4,7 @@
  */
 import { EventEmitter } from "node:events";
 import { TERMINAL } from "../../core/channel.ts";
-import { CODE, derive, isOutside, type Label, MODEL, outside, trusted } from "../../core/label.ts";
+import { derive, isOutside, MODEL, outside } from "../../core/label.ts";
 import { block } from "../../core/markdown.ts";
 import { narrow } from "../../core/tool-limits.ts";
 import type { Erasure } from "../conversations/erasure.ts";
@@ -18,7 +18,15 @@ import { isSpent } from "../run/loop.ts";
 import { receiptsFor } from "../run/receipts.ts";
 import type { Report } from "../run/replies.ts";
 import type { Run, Runs } from "../run/runs.ts";
-import { type CallStep, isCall, type NewStep, planned, type Steps } from "../run/steps.ts";
+import {
+  type CallStep,
+  isCall,
+  labelAfter,
+  type NewStep,
+  note,
+  planned,
+  type Steps,
+} from "../run/steps.ts";
 import type { People } from "../trust/people.ts";
 import { type Board, titleOf } from "./board.ts";
 import { less } from "./permit.ts";
@@ -97,8 +105,7 @@ export class Delegation extends EventEmitter<{ ended: [task: Delegated]; erased:
     ];
     if (!plan?.work) return this.#run(task, told);
     const carried = told.map(({ text }) => text).join("\n\n");
-    const labels = told.map((step) => step.label);
-    return this.#run(task, planned({ ...plan.work, carried }, derive(MODEL, labels)));
+    return this.#run(task, planned({ ...plan.work, carried }, labelAfter(MODEL, told)));
   }
 
   #run(task: Delegated, steps: readonly NewStep[]): Delegated {
@@ -226,8 +233,4 @@ export class Delegation extends EventEmitter<{ ended: [task: Delegated]; erased:
     const post = { markdown, links: [], buttons: buttons.length > 0 ? buttons : undefined, run };
     outbox.post({ ...post, to: task.orders.address, kind: "notice" });
   }
-}
-
-function note(text: string, label: Label = trusted(CODE)): NewStep {
-  return { kind: "note", text, label };
 }

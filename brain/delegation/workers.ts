@@ -1,8 +1,7 @@
 /** What the run loop asks about delegated work: whether a run must wait, and whether it has spent its share. */
-import { CODE } from "../../core/label.ts";
 import type { Store } from "../../core/store.ts";
 import type { Run, Runs } from "../run/runs.ts";
-import { isAnswer, isCall, type Step } from "../run/steps.ts";
+import { isCall, modelAnswers, type Step, tokensUsed } from "../run/steps.ts";
 import { type Allowance, less, WHOLE_ALLOWANCE } from "./permit.ts";
 import type { Tasks } from "./tasks.ts";
 
@@ -38,11 +37,8 @@ export class Workers {
 
   /** A task that is under way counts with all that it may yet spend. */
   leftFor({ id, context }: Pick<Run, "id" | "context">, own: readonly Step[]): Allowance {
-    const answers = own.filter(isAnswer).filter(({ model }) => model !== CODE);
-    const tokens = answers.reduce(
-      (sum, { usage }) => sum + (usage ? usage.input + usage.output : 0),
-      0,
-    );
+    const answers = modelAnswers(own);
+    const tokens = tokensUsed(answers);
     const delegated = this.parts.tasks
       .from(id)
       .map(({ orders: { permit }, course }) =>

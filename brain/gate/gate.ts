@@ -7,7 +7,7 @@ import type { Grant } from "./grants.ts";
 import type { Sighting } from "./origins.ts";
 
 /** Addresses that an exposed run may take from what it has read, without asking. */
-export const LINKS_PER_RUN = 3;
+const LINKS_PER_RUN = 3;
 
 export interface Passage {
   readonly context: RunContext;
@@ -87,7 +87,7 @@ function isHaltable({ context, effect }: Passage): boolean {
 function fetchWhileExposed({ link }: Passage): Verdict {
   if (link?.origin === "typed") return allow("you typed the address");
   if (link?.origin === "search") return allow("a search returned the address");
-  if (link?.origin !== "read") return ask("the model wrote the address itself", false);
+  if (link?.origin !== "read") return ask("a model may have written the address", false);
   if (link.followed < LINKS_PER_RUN) return allow(FOLLOWS_LINK);
   return ask(`${LINKS_PER_RUN} links were already followed`, false);
 }

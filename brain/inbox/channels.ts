@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { Adapter, Health, Inlet } from "../../core/channel.ts";
+import { type Adapter, type Health, type Inlet, MAX_FILE_BYTES } from "../../core/channel.ts";
 import type { Log } from "../../core/log.ts";
 
 export type ChannelHealth = Health & { readonly channel: string };
@@ -26,6 +26,11 @@ export class Channels extends EventEmitter<Record<"reachable" | "closed", [chann
 
   commandMark(channel: string): string {
     return this.get(channel)?.capabilities.commandMark ?? "/";
+  }
+
+  /** In bytes. It is 0 where the channel carries no files. */
+  fileLimit(channel: string, way: "upload" | "download"): number {
+    return Math.min(this.get(channel)?.capabilities.files?.[way] ?? 0, MAX_FILE_BYTES);
   }
 
   isUp(channel: string): boolean {

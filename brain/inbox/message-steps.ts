@@ -18,7 +18,7 @@ import type { Outbox } from "../outbox/outbox.ts";
 import { lostFiles } from "../run/attached-file.ts";
 import type { Attachments } from "../run/attachments.ts";
 import type { Conversations, Venue } from "../run/conversations.ts";
-import type { NewStep, Steps } from "../run/steps.ts";
+import { type NewStep, note, type Steps } from "../run/steps.ts";
 import type { Transcripts } from "../run/transcripts.ts";
 import type { Channels } from "./channels.ts";
 import type { GroupLines } from "./group-lines.ts";
@@ -135,8 +135,4 @@ export class MessageSteps {
 
 function quote({ source, content }: Outside): Extract<Piece, { kind: "said" | "quote" }> {
   return { kind: "quote", text: content, source, label: outside(source) };
-}
-
-function note(text: string): Piece {
-  return { kind: "note", text, label: trusted(CODE) };
 }

@@ -21,7 +21,7 @@ interface Listener {
   alive(): void;
 }
 
-export type Gathered = Omit<ModelAnswer, "ok" | "model" | "prompt"> & {
+type Gathered = Omit<ModelAnswer, "ok" | "model" | "prompt"> & {
   readonly startedThinking: boolean;
   /** The text was meant as a call, but cannot be read as one. */
   readonly garbled: boolean;

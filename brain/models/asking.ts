@@ -1,11 +1,11 @@
 /** One exchange with one model: an answer, or embeddings. Whatever goes wrong comes back as a failure. */
 import { MINUTE, SECOND } from "../../core/clock.ts";
+import { imagesIn } from "../prompt/messages.ts";
 import { gather } from "./answer.ts";
 import type { ConfiguredModel } from "./configured-model.ts";
 import { HOSTED_SILENCE, LOCAL_SILENCE } from "./defaults.ts";
-import { blamingImages, Fault, faultOf, refusesTools } from "./fault.ts";
+import { blamingImages, Fault, faultOf, malformed, refusesTools } from "./fault.ts";
 import { maskPrompt } from "./masking.ts";
-import { imagesIn } from "./measure.ts";
 import type { ModelRequest, ModelResult, Prompt } from "./model.ts";
 import { inPlainText, type Way } from "./prompted-tools.ts";
 import type { ServedModel } from "./provider.ts";
@@ -61,7 +61,7 @@ export async function askForAnswer<Fitted extends Prompt>(
       toolUse.refused();
       return model.fail(new Fault("tools", fault.details));
     }
-    return model.fail(imagesIn(prompt).length > 0 ? blamingImages(fault) : fault);
+    return model.fail(imagesIn(prompt.messages).length > 0 ? blamingImages(fault) : fault);
   }
 }
 
@@ -79,7 +79,7 @@ export async function askForVectors(
     tally.hear({ input: tokens, output: 0 });
     const width = vectors[0]?.length;
     if (!width || vectors.length !== texts.length || vectors.some((v) => v.length !== width)) {
-      throw new Fault("server", { said: "a malformed answer" });
+      throw malformed();
     }
     return { ok: true as const, vectors: vectors.map((vector) => Float32Array.from(vector)) };
   } catch (error) {

@@ -27,8 +27,18 @@ export const EMBEDDING_PREFIXES = [
 export const ALWAYS_THINKING: readonly string[] = ["gptoss"];
 
 /** In tokens, where neither the config nor the server names a window. */
-export const LOCAL_WINDOW = 8192;
-export const HOSTED_WINDOW = 32_768;
+const LOCAL_WINDOW = 8192;
+const HOSTED_WINDOW = 32_768;
+
+/** In tokens: what the config asks for, up to the `length` that the model has. */
+export function windowFor(
+  { context }: { context?: number },
+  hosted: boolean,
+  length?: number,
+): number {
+  const wanted = context ?? (hosted ? HOSTED_WINDOW : LOCAL_WINDOW);
+  return Math.min(wanted, length ?? wanted);
+}
 
 /** A cold model on a CPU says nothing while it loads and reads the prompt. */
 export const LOCAL_SILENCE = 10 * MINUTE;

@@ -26,6 +26,13 @@ export class Fault extends Error {
   }
 }
 
+export const malformed = () => new Fault("server", { said: "a malformed answer" });
+export const endedEarly = () => new Fault("server", { said: "the answer ended early" });
+export const blocked = () =>
+  new Fault("rejected", {
+    advice: "The model's provider blocked this answer. Try saying it another way.",
+  });
+
 const OVERFLOW =
   /context[ _](length|size|window)|(prompt|input) is too long|too many (input )?tokens|exceeds the maximum number of tokens/i;
 const NO_CREDIT = /insufficient[ _](quota|balance|credit)|credit balance/i;
@@ -69,7 +76,7 @@ export function refusal(status: number, body: string, retryAfter: number | undef
 export function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
   if (error instanceof Error && error.cause instanceof Fault) return error.cause;
-  if (error instanceof z.ZodError) return new Fault("server", { said: "a malformed answer" });
+  if (error instanceof z.ZodError) return malformed();
   const said = messageOf(error);
   return new Fault(kindOf(500, said), { said });
 }

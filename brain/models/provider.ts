@@ -5,7 +5,7 @@ import type { ModelConfig } from "../../core/config-schema.ts";
 import type { Store } from "../../core/store.ts";
 import type { ModelAnswer, Prompt } from "./model.ts";
 
-export type Env = Readonly<Record<string, string | undefined>>;
+type Env = Readonly<Record<string, string | undefined>>;
 
 /** How one exchange with a server is made, and ended. */
 export interface Access {

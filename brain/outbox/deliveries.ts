@@ -5,7 +5,8 @@
 import { type Adapter, ChannelError, type Outgoing, type Part, WEB } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
-import type { Delivery, Letter, Outbox, Written } from "./outbox.ts";
+import type { Delivery, Letter, Written } from "./letter.ts";
+import type { Outbox } from "./outbox.ts";
 import { isSpeech, partsOf, render, type Voicing } from "./parts.ts";
 
 export const POSSIBLE_REPEAT = "(Possible repeat: I couldn't tell whether this had reached you.)";

@@ -5,7 +5,8 @@
 import { addressKey, isBuiltIn, WEB } from "../../core/channel.ts";
 import type { Store } from "../../core/store.ts";
 import type { Channels } from "../inbox/channels.ts";
-import type { Outbox, Post } from "./outbox.ts";
+import type { Post } from "./letter.ts";
+import type { Outbox } from "./outbox.ts";
 import type { Reach } from "./reach.ts";
 
 interface Row {

@@ -12,7 +12,8 @@ import type { Decisions } from "../decisions/decisions.ts";
 import type { Runs } from "../run/runs.ts";
 import type { People } from "../trust/people.ts";
 import { POSSIBLE_REPEAT } from "./deliveries.ts";
-import type { Outbox, Post } from "./outbox.ts";
+import type { Post } from "./letter.ts";
+import type { Outbox } from "./outbox.ts";
 
 /** The line has only just failed twice. */
 const PAUSE = 5 * SECOND;

@@ -4,110 +4,13 @@
  */
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import {
-  type Address,
-  addressKey,
-  type Body,
-  type Button,
-  type Outgoing,
-  type Part,
-} from "../../core/channel.ts";
+import { type Address, addressKey, type Part } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
-
-export const outboxTables = `
-  CREATE TABLE outbox (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    lane TEXT NOT NULL,
-    letter TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    run INTEGER,
-    decision INTEGER,
-    reader TEXT,
-    original INTEGER,
-    state TEXT NOT NULL DEFAULT 'pending',
-    -- Rendered once, so that a delivery resumes at the same part after an upgrade too.
-    parts TEXT,
-    next_part INTEGER NOT NULL DEFAULT 0,
-    -- Sends of the next part that got no answer, and since when it may have arrived.
-    unsure INTEGER NOT NULL DEFAULT 0,
-    unsure_since INTEGER,
-    -- How often in a row it has met this fault.
-    failures INTEGER NOT NULL DEFAULT 0,
-    fault TEXT,
-    problem TEXT,
-    created_at INTEGER NOT NULL
-  ) STRICT;
-  CREATE INDEX outbox_pending ON outbox (lane, id) WHERE state = 'pending';
-  CREATE INDEX outbox_by_run ON outbox (run) WHERE run IS NOT NULL;
-  CREATE INDEX outbox_by_decision ON outbox (decision) WHERE decision IS NOT NULL;
-  CREATE INDEX outbox_by_reader ON outbox (reader, state) WHERE reader IS NOT NULL;
-  CREATE INDEX outbox_by_original ON outbox (original) WHERE original IS NOT NULL;
-  CREATE TABLE delivered (
-    channel TEXT NOT NULL,
-    chat TEXT NOT NULL,
-    platform_id TEXT NOT NULL,
-    message INTEGER NOT NULL REFERENCES outbox ON DELETE CASCADE,
-    part INTEGER NOT NULL,
-    PRIMARY KEY (channel, chat, platform_id)
-  ) STRICT, WITHOUT ROWID;
-  CREATE INDEX delivered_by_message ON delivered (message, part);
-  CREATE TABLE previews (run INTEGER PRIMARY KEY, platform_id TEXT NOT NULL) STRICT;
-`;
+import type { Delivery, Letter, Post, Written } from "./letter.ts";
 
 /** Stands for a secret that is put in only as the message leaves, and so is never stored. */
 export const BLANK = "SHOWN-ONCE";
-
-export interface Post extends Body {
-  readonly to: Address;
-  readonly kind: Outgoing["kind"];
-  readonly buttons?: readonly Button[];
-  /** Markdown that takes the place of the buttons on a channel that has none. */
-  readonly withoutButtons?: string;
-  /** The platform's id for the message that this answers. */
-  readonly answers?: string;
-  /** A run's reply takes the place of its preview. */
-  readonly run?: number;
-  readonly decision?: number;
-  /** The person whom it is for, if any chat of theirs will do when this one is down. */
-  readonly reader?: string;
-  /** It waits for its own chat, even though it has a reader. */
-  readonly stays?: boolean;
-  /** It is never passed on by mail. */
-  readonly unmailed?: boolean;
-  /** The message that this is a copy of, in another chat. */
-  readonly original?: number;
-  /** Who fills in its `BLANK`, and for what. */
-  readonly blank?: readonly [filler: string, id: number];
-  /** The note that has since taken the place of its buttons. */
-  readonly sealed?: string;
-  /** It holds nothing of anyone's, so any server may turn it into speech. */
-  readonly public?: boolean;
-  /** Whether it may hold others' words, where having a list of `links` is no guide to that. */
-  readonly foreign?: boolean;
-  /** Overrides how its reader has chosen to be answered. */
-  readonly aloud?: "whole" | "never";
-  /** It shows what was heard in a recording. If it is `held`, it heads the next message there. */
-  readonly transcript?: boolean;
-}
-
-export type Written = Post & { readonly key: string };
-
-/** What a row asks of the courier. */
-export type Letter =
-  | Written
-  /** Replaces the buttons of an earlier message with a note, or adds the note if it stays `open`. */
-  | {
-      readonly kind: "seal";
-      readonly to: Address;
-      readonly message: number;
-      readonly note: string;
-      readonly open?: true;
-    }
-  /** Removes a preview that no reply took the place of. */
-  | { readonly kind: "retract"; readonly to: Address; readonly run: number };
-
-export type Delivery = "held" | "pending" | "sent" | "unconfirmed" | "failed" | "dropped";
 
 /** Gives the message that goes in this one's place, or nothing if it has taken it for itself. */
 type Diversion = (post: Post) => Post | undefined;

@@ -1,7 +1,7 @@
 /** A message as the parts in which it leaves: its text, and its speech. */
 import type { Adapter, Address, Part } from "../../core/channel.ts";
 import type { Parcel } from "./deliveries.ts";
-import type { Written } from "./outbox.ts";
+import type { Written } from "./letter.ts";
 
 /** Reads messages aloud to those who want that. */
 export interface Voicing {

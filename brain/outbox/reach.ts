@@ -9,7 +9,8 @@ import type { Channels } from "../inbox/channels.ts";
 import type { Venue } from "../run/conversations.ts";
 import type { People } from "../trust/people.ts";
 import { quietUntil } from "../trust/quiet-hours.ts";
-import type { Outbox, Post } from "./outbox.ts";
+import type { Post } from "./letter.ts";
+import type { Outbox } from "./outbox.ts";
 
 export class Reach {
   readonly #mornings: Timetable;

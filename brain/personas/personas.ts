@@ -28,7 +28,7 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,31}$/u;
 export const OFF = /^(off|none|default)$/i;
 const VERBS = /^(set|tools|show|delete|list)$/;
 
-export const personaSchema = z.object({
+const personaSchema = z.object({
   name: z.string().regex(NAME),
   instructions: z.string().min(1).max(MAX_INSTRUCTIONS),
   tools: z.array(z.string()).optional(),

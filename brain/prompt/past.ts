@@ -25,7 +25,7 @@ const HEADING = "[Summary of the earlier conversation]";
 const SUMMARY = { kind: "your summary", name: "after reading outside content" };
 const NOTHING: Written = { messages: [], labels: [], cut: false };
 
-export interface Sizing {
+interface Sizing {
   readonly page: number;
   /** The most that a summary may take. */
   readonly summary: number;
@@ -44,7 +44,7 @@ export interface Past {
   readonly trimmed: boolean;
 }
 
-export interface LeanTurn {
+interface LeanTurn {
   readonly turn: EarlierTurn;
   readonly written: Written;
   readonly cost: number;

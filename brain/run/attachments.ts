@@ -19,8 +19,8 @@ import { shorten, size } from "../../core/words.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Screening } from "../inbox/screening.ts";
 import { fileOf } from "./attached-file.ts";
-import type { Shift } from "./calls.ts";
 import type { Venue } from "./conversations.ts";
+import type { Shift } from "./shift.ts";
 import type { Said, Step, Steps } from "./steps.ts";
 
 const FOLDER = "attachments";
@@ -40,7 +40,8 @@ export class Attachments {
   ) {}
 
   stepsFor({ person, address: { channel } }: Venue, attachments: readonly Attachment[]): Said[] {
-    const limit = this.#limitOn(channel);
+    const limit =
+      channel === API ? MAX_FILE_BYTES : this.parts.channels.fileLimit(channel, "download");
     return attachments
       .slice(0, MAX_FILES + 1)
       .map(({ name, type, size: bytes = 0, reference }, index) => {
@@ -80,14 +81,6 @@ export class Attachments {
       );
     }
     this.parts.steps.rewrite(step, fetched);
-  }
-
-  #limitOn(channel: string): number {
-    if (channel === API) return MAX_FILE_BYTES;
-    return Math.min(
-      this.parts.channels.get(channel)?.capabilities.files?.download ?? 0,
-      MAX_FILE_BYTES,
-    );
   }
 
   async #download(
@@ -167,6 +160,6 @@ function lost(step: Said, why: string): Said {
   };
 }
 
-function tooLarge(bytes: number, limit: number): string {
+export function tooLarge(bytes: number, limit: number): string {
   return `It is ${size(bytes)}, and I take up to ${size(limit)} here.`;
 }

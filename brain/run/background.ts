@@ -4,7 +4,7 @@
  */
 
 import { API, WEB } from "../../core/channel.ts";
-import { CODE, type Source, trusted } from "../../core/label.ts";
+import type { Source } from "../../core/label.ts";
 import type { Ability, Person, RunContext, Task } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
 import type { Turns } from "../inbox/turns.ts";
@@ -16,7 +16,7 @@ import type { Halt } from "./halt.ts";
 import type { Recording } from "./recording.ts";
 import type { Replies, Report } from "./replies.ts";
 import type { Run, Runs } from "./runs.ts";
-import { byCode, isCall, type NewStep, type Steps } from "./steps.ts";
+import { byCode, isCall, type NewStep, note, type Steps } from "./steps.ts";
 
 const STEPS_IN_A_TASK = 20;
 
@@ -130,11 +130,7 @@ export class Background {
     const venue = { ...asked, address: reach.laterPlace(asked) };
     const conversation = conversations.current(venue);
     const run = runs.create(conversation, { ...turns.contextFor(venue), attended: false });
-    steps.add(run.id, {
-      kind: "note",
-      text: `[You sent this by yourself, from ${from}:]`,
-      label: trusted(CODE),
-    });
+    steps.add(run.id, note(`[You sent this by yourself, from ${from}:]`));
     steps.add(run.id, {
       ...byCode(text, label),
       source,

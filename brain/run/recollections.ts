@@ -6,9 +6,9 @@ import type { Store } from "../../core/store.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Piece } from "../../memory/recall/piece.ts";
 import { type Scope, SHARED } from "../../memory/scope.ts";
-import type { Shift } from "./calls.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Run, Runs } from "./runs.ts";
+import type { Shift } from "./shift.ts";
 import type { Step } from "./steps.ts";
 import type { Transcripts } from "./transcripts.ts";
 

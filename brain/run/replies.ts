@@ -1,16 +1,25 @@
 /** Ends a run with its last word: the text, then the receipts, in the transaction that ends it. */
 import { EventEmitter } from "node:events";
-import { CODE, derive, isOutside, type Label, MODEL } from "../../core/label.ts";
+import { CODE, isOutside, type Label, MODEL } from "../../core/label.ts";
 import { block } from "../../core/markdown.ts";
 import type { Store } from "../../core/store.ts";
 import { isAlwaysAllowed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
 import { vouchedLinks } from "../gate/origins.ts";
-import type { Outbox, Post } from "../outbox/outbox.ts";
+import type { Post } from "../outbox/letter.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import { lostFiles } from "./attached-file.ts";
 import { aboveReceipts, receiptsFor } from "./receipts.ts";
 import type { Outcome, Run, Runs } from "./runs.ts";
-import { byCode, isAnswer, isCall, type Step, type Steps } from "./steps.ts";
+import {
+  byCode,
+  isAnswer,
+  isCall,
+  labelAfter,
+  modelAnswers,
+  type Step,
+  type Steps,
+} from "./steps.ts";
 import type { Transcripts } from "./transcripts.ts";
 
 const LAST_WORD = 300;
@@ -64,16 +73,7 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
     // Receipts are for the person alone: one may quote outside content that no label here covers.
     const said = last && !last.source ? shorten(last.text, LAST_WORD) : failed ? "It failed." : "";
     store.transaction(() => {
-      steps.add(
-        run.id,
-        byCode(
-          said || "Done.",
-          derive(
-            CODE,
-            own.map(({ label }) => label),
-          ),
-        ),
-      );
+      steps.add(run.id, byCode(said || "Done.", labelAfter(CODE, own)));
       this.#end(run, failed ? "failed" : "done", text, remark);
     });
   }
@@ -93,7 +93,7 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
     if (!answer) return undefined;
     const before = this.parts.transcripts
       .earlierTurns(run)
-      .map(({ steps }) => steps.filter(isAnswer).findLast(({ model }) => model !== CODE))
+      .map(({ steps }) => modelAnswers(steps).at(-1))
       .find(Boolean);
     if (before?.switched && before.model === answer.model) return undefined;
     return `_${run.context.audience === "group" ? SWITCHED : answer.switched}_`;
@@ -135,10 +135,7 @@ export class Replies extends EventEmitter<{ report: [run: Run, report: Report] }
         outbox.post({ ...post, to: address, kind: outcome === "failed" ? "failure" : "reply" });
       runs.end(run.id, outcome);
       if (!task) return;
-      const label = derive(
-        MODEL,
-        own.map((step) => step.label),
-      );
+      const label = labelAfter(MODEL, own);
       // The one call of a scripted job is what it was set up for, so that alone is no news.
       const routine = run.context.scripted && outcome === "done";
       const news =

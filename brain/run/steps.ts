@@ -1,16 +1,16 @@
 /** Everything that is said and done in a run, saved as it happens. A run resumes from its steps. */
-import type { Upload } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Shortcut } from "../../core/command.ts";
 import type { Due, Timetable } from "../../core/due.ts";
-import { CODE, type Label, type Source, trusted } from "../../core/label.ts";
+import { CODE, derive, type Label, trusted } from "../../core/label.ts";
 import type { RunContext } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
-import type { Deed, Effect, Trace } from "../../core/tool.ts";
+import type { Trace } from "../../core/tool.ts";
 import { narrow } from "../../core/tool-limits.ts";
 import { head } from "../../core/words.ts";
-import type { ToolCall } from "../models/model.ts";
-import type { AttachedFile } from "./attached-file.ts";
+import type { AnswerStep, Call, CallStep, NewStep, Saved, Step } from "./step.ts";
+
+export type { CallState, CallStep, Firing, NewStep, Said, Step } from "./step.ts";
 
 export const stepTables = `
   CREATE TABLE steps (
@@ -31,134 +31,16 @@ export const LOADED_LENGTH = 100_000;
 const MAX_TRACES = 500;
 const ERASED = "[No longer kept.]";
 
-/** A watchdog rule that a step's text set off. */
-export interface Firing {
-  readonly rule: string;
-  /** Markdown for `/why`, which follows the rule's name. */
-  readonly outcome: string;
-  readonly steered?: boolean;
-}
-
-interface Common {
-  readonly text: string;
-  readonly label: Label;
-  /** Its line in the searchable history. */
-  readonly line?: string;
-  /** Set when the text itself is outside content, and not merely derived from some. */
-  readonly source?: Source;
-  readonly tripped?: readonly Firing[];
-  /** Set when the text is a later stretch of another step's. */
-  readonly continues?: { readonly step: number; readonly from: number; readonly length: number };
-}
-
-/** The requester's own words, or something that came with them. */
-export interface Said extends Common {
-  readonly kind: "said" | "quote";
-  /** The inbox row that it came from. */
-  readonly message?: number;
-  readonly file?: AttachedFile;
-  /** When its text is erased, since others wrote it who never chose to talk to Reeve. */
-  readonly keepUntil?: number;
-}
-
-/** Code speaking to the model. */
-interface Note extends Common {
-  readonly kind: "note";
-  /** The inbox row that it explains. */
-  readonly message?: number;
-}
-
-interface Answer extends Common {
-  readonly kind: "answer";
-  readonly model: string;
-  readonly took: number;
-  readonly usage?: { readonly input: number; readonly output: number };
-  readonly thinking?: string;
-  readonly switched?: string;
-}
-
-/** The run stopped to have earlier turns summarised. The summary is stored by itself. */
-interface Summarising extends Omit<Answer, "kind" | "thinking"> {
-  readonly kind: "summary";
-}
-
-export type CallState =
-  | "planned"
-  | "asking"
-  | "approved"
-  /** The intent is on disk and the result is not. */
-  | "started"
-  | "done"
-  | "failed"
-  | "denied"
-  | "expired"
-  | "unknown"
-  /** A dry run came this far. */
-  | "rehearsed"
-  | "undone";
-
-/** One tool call. It follows the answer that made it, and its text is the result. */
-interface Call extends Common {
-  readonly kind: "call";
-  readonly tool: string;
-  readonly arguments: ToolCall["arguments"];
-  readonly state: CallState;
-  readonly effect?: Effect;
-  readonly target?: string;
-  /** Its own words for the action, for a receipt that it has not written. */
-  readonly gist?: string;
-  /** The gate's reason, at its last look. */
-  readonly reason?: string;
-  /** Of the action that was last shown on a card or started. */
-  readonly digest?: string;
-  /** True for an action, which is never repeated unasked; false for a read, which may be. */
-  readonly acts?: boolean;
-  /** An earlier attempt was cut off, and may have taken effect. */
-  readonly inDoubt?: boolean;
-  readonly approved?: boolean;
-  /** To the tool's own questions, and when the last was typed. */
-  readonly answers?: readonly string[];
-  readonly amendedAt?: number;
-  readonly carried?: unknown;
-  readonly trace?: Trace;
-  readonly ends?: boolean;
-  readonly fault?: string;
-  /** Runs whose actions get their receipts under this run's reply. */
-  readonly covers?: readonly number[];
-  /** By a workflow whose result this call takes in. */
-  readonly spent?: { readonly answers: number; readonly tokens: number };
-  readonly shown?: string;
-  /** Its card approved a whole task. */
-  readonly errand?: boolean;
-  readonly receipt?: string;
-  readonly stamp?: string;
-  readonly undo?: string;
-  readonly deeds?: readonly Deed[];
-  readonly found?: readonly string[];
-  readonly narrows?: readonly string[];
-  readonly files?: readonly Upload[];
-  readonly image?: Upload;
-}
-
-export type NewStep = Said | Note | Answer | Summarising | Call;
-
-interface Saved {
-  readonly id: number;
-  readonly run: number;
-  readonly at: number;
-  /** Of the whole text, of which `text` may be only the start. */
-  readonly length: number;
-}
-
-export type Step = NewStep & Saved;
-export type CallStep = Call & Saved;
-export type AnswerStep = Answer & Saved;
-
 type Row = Saved & { detail: string; text: string };
 
 /** Stands in a transcript where a model's answer would. */
 export function byCode(text: string, label: Label): NewStep {
   return { kind: "answer", text, label, model: CODE, took: 0 };
+}
+
+/** Code speaking to the model. */
+export function note(text: string, label = trusted(CODE)): NewStep & { kind: "note" } {
+  return { kind: "note", text, label };
 }
 
 /** A call that has yet to pass the gate. */
@@ -177,6 +59,24 @@ export function isCall(step: Step): step is CallStep {
 
 export function isAnswer(step: Step): step is AnswerStep {
   return step.kind === "answer";
+}
+
+/** Leaves out the answers that code wrote in a model's place. */
+export function modelAnswers(steps: readonly Step[]): AnswerStep[] {
+  return steps.filter(isAnswer).filter(({ model }) => model !== CODE);
+}
+
+/** As far as the servers reported them. */
+export function tokensUsed(answers: readonly Pick<AnswerStep, "usage">[]): number {
+  return answers.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
+}
+
+/** The label of what `author` writes after reading these steps. */
+export function labelAfter(author: string, steps: readonly NewStep[]): Label {
+  return derive(
+    author,
+    steps.map(({ label }) => label),
+  );
 }
 
 /** The run's context as its steps have narrowed it. */

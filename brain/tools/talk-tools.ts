@@ -12,7 +12,7 @@ import {
 import { head } from "../../core/words.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Decisions } from "../decisions/decisions.ts";
-import { cardsBeside } from "../run/approvals.ts";
+import { cardsBeside } from "../run/call-cards.ts";
 import type { Runs } from "../run/runs.ts";
 import { LOADED_LENGTH, type Step, type Steps } from "../run/steps.ts";
 import type { Transcripts } from "../run/transcripts.ts";

@@ -25,7 +25,7 @@ export const groupTables = `
   ) STRICT;
 `;
 
-export interface Group extends Address {
+interface Group extends Address {
   readonly id: number;
   readonly title: string;
   readonly state: "asked" | "on" | "off";

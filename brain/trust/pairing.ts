@@ -43,7 +43,7 @@ export interface Invitation {
   readonly expiresAt: number;
 }
 
-export type Redemption =
+type Redemption =
   | { readonly outcome: "paired"; readonly person: Person }
   | { readonly outcome: "wrong" | "wrong, now locked" | "locked" | "someone else's" };
 

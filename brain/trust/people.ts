@@ -3,7 +3,7 @@ import { TERMINAL, WEB } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Ability, Person, Role } from "../../core/person.ts";
 import type { Store } from "../../core/store.ts";
-import { head, INVISIBLE } from "../../core/words.ts";
+import { freeId, freeName, tidyName } from "./names.ts";
 import type { QuietHours } from "./quiet-hours.ts";
 
 export const peopleTables = `
@@ -40,10 +40,6 @@ export interface Identity {
 
 /** What the owner is called while only the terminal knows them. */
 export const UNNAMED = "Owner";
-const MAX_NAME_LENGTH = 60;
-/** Names that mean something else where a person's id is used as a folder. */
-const RESERVED_IDS = /^(shared|con|prn|aux|nul|com\d|lpt\d)$/;
-
 interface Row {
   id: string;
   name: string | null;
@@ -92,8 +88,13 @@ export class People extends EventEmitter<Events> {
     return this.all().filter((person) => person.role === "owner");
   }
 
+  /** The first owner, who is made if there is none yet. */
+  owner(): Person {
+    return this.owners()[0] ?? this.add(undefined, "owner");
+  }
+
   named(name: string): Person | undefined {
-    const wanted = tidy(name).toLowerCase();
+    const wanted = tidyName(name).toLowerCase();
     return this.all().find((person) => person.name.toLowerCase() === wanted);
   }
 
@@ -110,15 +111,14 @@ export class People extends EventEmitter<Events> {
     );
     if (row) return this.get(row.person);
     if (channel !== TERMINAL && channel !== WEB) return undefined;
-    const person =
-      channel === WEB ? this.get(sender) : (this.owners()[0] ?? this.add(undefined, "owner"));
+    const person = channel === WEB ? this.get(sender) : this.owner();
     if (person) this.link(person, { channel, sender, chat: sender });
     return person;
   }
 
   add(name: string | undefined, role: Role): Person {
     const row = {
-      id: this.#freeId(name ?? role),
+      id: freeId(name ?? role, (id) => !!this.store.get("SELECT 1 FROM people WHERE id = ?", id)),
       name: name === undefined ? null : this.#freeName(name),
       role,
       timezone: null,
@@ -265,32 +265,7 @@ export class People extends EventEmitter<Events> {
     };
   }
 
-  /** Names pick a person in commands and on cards, so no two people share one. */
   #freeName(wanted: string, holder?: Person): string {
-    const name = tidy(wanted) || "Someone";
-    const taken = (each: string) => (this.named(each)?.id ?? holder?.id) !== holder?.id;
-    return firstFree(name, " ", taken);
+    return freeName(wanted, (name) => (this.named(name)?.id ?? holder?.id) !== holder?.id);
   }
-
-  #freeId(name: string): string {
-    const words = name
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase()
-      .match(/[a-z0-9]+/g);
-    const taken = (id: string) =>
-      RESERVED_IDS.test(id) || !!this.store.get("SELECT 1 FROM people WHERE id = ?", id);
-    return firstFree(words?.join("-").slice(0, 30) ?? "person", "-", taken);
-  }
-}
-
-function tidy(name: string): string {
-  const visible = name.replace(/\s+/g, " ").replace(INVISIBLE, "");
-  return head(visible.trim(), MAX_NAME_LENGTH);
-}
-
-function firstFree(base: string, separator: string, taken: (each: string) => boolean): string {
-  let candidate = base;
-  for (let number = 2; taken(candidate); number++) candidate = `${base}${separator}${number}`;
-  return candidate;
 }

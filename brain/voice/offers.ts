@@ -4,7 +4,8 @@ import { SECOND } from "../../core/clock.ts";
 import type { Store } from "../../core/store.ts";
 import { DESK } from "../../core/web-chat.ts";
 import type { Decisions } from "../decisions/decisions.ts";
-import type { Outbox, Post } from "../outbox/outbox.ts";
+import type { Post } from "../outbox/letter.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Venue } from "../run/conversations.ts";
 import type { Offer } from "./matching.ts";
 

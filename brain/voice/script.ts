@@ -3,7 +3,7 @@ import type { Button } from "../../core/channel.ts";
 import { HIDDEN, maskCredentials } from "../../core/credentials.ts";
 import { MAX_SPOKEN_LENGTH } from "../../core/speech.ts";
 import { head } from "../../core/words.ts";
-import type { Post } from "../outbox/outbox.ts";
+import type { Post } from "../outbox/letter.ts";
 import { codesAmong } from "../trust/pairing.ts";
 import { nameOf } from "./matching.ts";
 

@@ -1,5 +1,5 @@
 /** Fetches the sound in a message, and has it turned into text. It changes nothing but the ledger. */
-import { type Attachment, ChannelError, MAX_FILE_BYTES } from "../../core/channel.ts";
+import { type Attachment, ChannelError } from "../../core/channel.ts";
 import { type Clock, pause, SECOND } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
 import { prose } from "../../core/markdown.ts";
@@ -12,10 +12,10 @@ import {
   type Speech,
   TOKENS_A_SECOND,
 } from "../../core/speech.ts";
-import { size } from "../../core/words.ts";
 import type { Channels } from "../inbox/channels.ts";
 import type { Admitted } from "../inbox/screening.ts";
 import type { Meter } from "../models/meter.ts";
+import { tooLarge } from "../run/attachments.ts";
 import type { Venue } from "../run/conversations.ts";
 
 const MOST_RECORDINGS = 5;
@@ -92,10 +92,9 @@ export class Transcribing {
   async #fetch({ address }: Venue, file: Attachment, signal: AbortSignal): Promise<Buffer> {
     const adapter = this.parts.channels.get(address.channel);
     if (!adapter?.download) throw new EngineTrouble("Its channel is switched off.");
-    const limit = Math.min(adapter.capabilities.files?.download ?? 0, MAX_FILE_BYTES);
-    const { size: bytes = 0 } = file;
-    if (bytes > limit)
-      throw new Problem(`It is ${size(bytes)}, and I take up to ${size(limit)} here.`);
+    const limit = this.parts.channels.fileLimit(address.channel, "download");
+    const { size = 0 } = file;
+    if (size > limit) throw new Problem(tooLarge(size, limit));
     return adapter.download(file.reference, signal, true);
   }
 

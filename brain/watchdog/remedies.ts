@@ -5,7 +5,7 @@
 
 import type { Rule } from "../../core/config-watchdog.ts";
 import { PREFIX } from "../../core/custom-tools.ts";
-import { CODE, derive, MODEL, outside, trusted } from "../../core/label.ts";
+import { CODE, derive, MODEL, outside } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import { ABILITIES, type Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
@@ -15,7 +15,7 @@ import type { Outbox } from "../outbox/outbox.ts";
 import type { Reach } from "../outbox/reach.ts";
 import type { Background } from "../run/background.ts";
 import type { Run, Runs } from "../run/runs.ts";
-import { type NewStep, planned } from "../run/steps.ts";
+import { type NewStep, note, planned } from "../run/steps.ts";
 import type { People } from "../trust/people.ts";
 import { asArgument, asMarkdown, type Found, fill } from "./sighting.ts";
 
@@ -183,10 +183,6 @@ function titleOf({ name }: Rule): string {
 /** Each variable is a step of its own, so that the prompt fences it like any outside text. */
 function asNotes(template: string, { step, found }: Incident): NewStep[] {
   return fill(template, note, (variable) => quote(found[variable], step));
-}
-
-function note(text: string): NewStep {
-  return { kind: "note", text, label: trusted(CODE) };
 }
 
 /** As the model's own words, so that an address which the cut has changed is never taken as read. */

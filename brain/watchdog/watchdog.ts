@@ -18,7 +18,7 @@ const STEERINGS_IN_A_RUN = 3;
 /** In minutes. A rule that steers costs the owner no attention, and once in a run is limit enough. */
 const COOLDOWN = 10;
 
-export interface Tripped {
+interface Tripped {
   /** To be saved with the step. */
   readonly tripped?: readonly Firing[];
   /** To be saved after it. If there are any, the model is asked again. */

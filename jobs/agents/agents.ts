@@ -15,7 +15,7 @@ import { Wakes } from "./wakes.ts";
 const IN_A_CHAT = "agent_journal has your subgoals, notes and what you have done.";
 
 export function createAgents(brain: Brain, scheduling: Scheduling) {
-  const given = { ...brain.services, ...brain.forJobs, ...scheduling };
+  const given = { ...brain.parts, ...scheduling };
   const { people, personas, dispatch } = given;
   const files = new SetupFiles(given);
   const registry = new Registry({ ...given, files });

@@ -35,8 +35,8 @@ export function createSystemAgents(
     ownAgents: { steering: OwnAgents };
   },
 ) {
-  const { supervision } = brain.forAdmin.household;
-  const given = { ...brain.services, ...brain.forJobs, ...more, memory: brain.memory, supervision };
+  const { supervision } = brain.parts.household;
+  const given = { ...brain.parts, ...more, supervision };
   const { clock, people, connectors } = given;
   const watches = new Watches(given);
   const flagged = new Flagged(given);

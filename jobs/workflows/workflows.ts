@@ -18,7 +18,7 @@ import { Telling } from "./telling.ts";
 import { RUN, WORKFLOWS } from "./workflow.ts";
 
 export function createWorkflows(brain: Brain, { fence }: { fence: Locator }) {
-  const given = { ...brain.services, ...brain.forJobs };
+  const given = brain.parts;
   const library = new Library(fence, WORKFLOWS);
   const outings = new Outings(given);
   const approved = new Approved({ ...given, outings });

@@ -3,7 +3,7 @@ import Anthropic, { APIError } from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { ModelConfig } from "../../../core/config-schema.ts";
 import { code } from "../../../core/markdown.ts";
-import { answerRoom, HOSTED_WINDOW, LOCAL_WINDOW } from "../defaults.ts";
+import { answerRoom, windowFor } from "../defaults.ts";
 import { Fault, faultOf, refusal } from "../fault.ts";
 import { fetchFor } from "../http.ts";
 import type { ModelFault, Prompt } from "../model.ts";
@@ -99,8 +99,7 @@ export function createAnthropic(config: ModelConfig, url: string): Provider {
       const own = url !== ANTHROPIC_URL && (await servedByOllama(config, url, access));
       if (own) return own;
       const facts = await describe(clientFor(url, access), model);
-      const wanted = config.context ?? (placeOf(url) === "hosted" ? HOSTED_WINDOW : LOCAL_WINDOW);
-      const window = Math.min(wanted, facts?.max_input_tokens ?? wanted);
+      const window = windowFor(config, placeOf(url) === "hosted", facts?.max_input_tokens);
       const longest = Math.min(answerRoom(window), facts?.max_tokens ?? window);
       return {
         model,

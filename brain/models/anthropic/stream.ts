@@ -1,7 +1,7 @@
 /** Reads a Messages stream. Events and blocks of kinds that it doesn't know are passed over. */
 import { z } from "zod";
 import type { Tokens } from "../../budget/ledger.ts";
-import { Fault } from "../fault.ts";
+import { blocked, endedEarly, malformed } from "../fault.ts";
 import type { Piece } from "../provider.ts";
 
 const CUT_OFF = ["max_tokens", "model_context_window_exceeded", "pause_turn"];
@@ -40,7 +40,7 @@ export async function* piecesOf(stream: AsyncIterable<unknown>): AsyncIterable<P
     reason = delta?.stop_reason || reason;
     if (block?.type === "tool_use") {
       const { id, name, input } = block;
-      if (!name) throw new Fault("server", { said: "a malformed answer" });
+      if (!name) throw malformed();
       calls.set(index, { id: id ?? undefined, name, input, json: "" });
     }
     const call = calls.get(index);
@@ -51,13 +51,8 @@ export async function* piecesOf(stream: AsyncIterable<unknown>): AsyncIterable<P
       usage: usage && usageOf(first, usage),
     };
   }
-  if (reason === "refusal") {
-    const advice = "The model's provider blocked this answer. Try saying it another way.";
-    throw new Fault("rejected", { advice });
-  }
-  if (!reason || reason.endsWith("_failed")) {
-    throw new Fault("server", { said: "the answer ended early" });
-  }
+  if (reason === "refusal") throw blocked();
+  if (!reason || reason.endsWith("_failed")) throw endedEarly();
   const cutOff = CUT_OFF.includes(reason);
   // A call opens with empty arguments, which must not pass for those of one that was cut off.
   const made = [...calls.values()].map(({ id, name, input, json }) => ({

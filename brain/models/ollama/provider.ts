@@ -3,8 +3,8 @@ import { Ollama } from "ollama/browser";
 import { z } from "zod";
 import type { ModelConfig } from "../../../core/config-schema.ts";
 import { argumentsToSend } from "../arguments.ts";
-import { ALWAYS_THINKING, HOSTED_WINDOW, LOCAL_WINDOW } from "../defaults.ts";
-import { Fault } from "../fault.ts";
+import { ALWAYS_THINKING, windowFor } from "../defaults.ts";
+import { malformed } from "../fault.ts";
 import { fetchFor } from "../http.ts";
 import type { Message, Prompt } from "../model.ts";
 import type { Access, Piece, Provider } from "../provider.ts";
@@ -39,8 +39,7 @@ export function createOllama(config: ModelConfig, host: string): Provider {
     async find(access) {
       const client = new Ollama({ host, fetch: fetchFor(access) });
       const model = await (config.model ? describe(client, config.model) : choose(client, known));
-      const wanted = config.context ?? (model.cloud ? HOSTED_WINDOW : LOCAL_WINDOW);
-      const window = Math.min(wanted, model.length ?? wanted);
+      const window = windowFor(config, model.cloud, model.length);
       return {
         model: model.name,
         window,
@@ -119,6 +118,6 @@ function requireJson(line: string): void {
   try {
     if (line.trim()) JSON.parse(line);
   } catch {
-    throw new Fault("server", { said: "a malformed answer" });
+    throw malformed();
   }
 }

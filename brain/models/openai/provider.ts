@@ -2,7 +2,7 @@
 import OpenAI from "openai";
 import { z } from "zod";
 import type { ModelConfig } from "../../../core/config-schema.ts";
-import { answerRoom, HOSTED_WINDOW, LOCAL_WINDOW } from "../defaults.ts";
+import { answerRoom, windowFor } from "../defaults.ts";
 import { Fault, faultOf } from "../fault.ts";
 import { fetchFor } from "../http.ts";
 import type { Prompt } from "../model.ts";
@@ -79,8 +79,7 @@ export function createOpenai(config: ModelConfig, url: string): Provider {
       }
       const listed = models.find(({ id }) => id === model);
       const length = listed?.max_model_len ?? listed?.context_length ?? listed?.context_window;
-      const wanted = config.context ?? (placeOf(url) === "hosted" ? HOSTED_WINDOW : LOCAL_WINDOW);
-      const window = Math.min(wanted, length ?? wanted);
+      const window = windowFor(config, placeOf(url) === "hosted", length);
       return {
         model,
         window,

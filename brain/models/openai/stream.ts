@@ -1,6 +1,6 @@
 /** Reads a chat completion stream, allowing for all that compatible servers leave out. */
 import { z } from "zod";
-import { Fault } from "../fault.ts";
+import { blocked, endedEarly, malformed } from "../fault.ts";
 import type { Piece } from "../provider.ts";
 
 const text = z.string().nullish();
@@ -71,13 +71,8 @@ export async function* piecesOf(
       usage: usage && { input: usage.prompt_tokens, output: usage.completion_tokens },
     };
   }
-  if (reason === "content_filter") {
-    const advice = "The model's provider blocked this answer. Try saying it another way.";
-    throw new Fault("rejected", { advice });
-  }
-  if (reason === "error" || !(reason || sawDone())) {
-    throw new Fault("server", { said: "the answer ended early" });
-  }
-  if (calls.some(({ name }) => !name)) throw new Fault("server", { said: "a malformed answer" });
+  if (reason === "content_filter") throw blocked();
+  if (reason === "error" || !(reason || sawDone())) throw endedEarly();
+  if (calls.some(({ name }) => !name)) throw malformed();
   yield { calls, cutOff: reason === "length" };
 }

@@ -8,7 +8,7 @@ const OPENING =
   "Be the assistant in this conversation, and write only its next message. Put any JSON in a code block.";
 const AGAIN = "These take the place of your earlier instructions.";
 
-export interface PageThread {
+interface PageThread {
   readonly bookmark: Bookmark;
   readonly seen: Seen;
   readonly persona: Persona;

@@ -4,7 +4,7 @@ import { type ChatPage, PageTrouble } from "../../../core/chat-page.ts";
 import { MINUTE, SECOND } from "../../../core/clock.ts";
 import type { ModelConfig } from "../../../core/config-schema.ts";
 import { digestOf } from "../../../core/digest.ts";
-import { HOSTED_SILENCE, HOSTED_WINDOW, LOCAL_SILENCE, LOCAL_WINDOW } from "../defaults.ts";
+import { HOSTED_SILENCE, LOCAL_SILENCE, windowFor } from "../defaults.ts";
 import { Fault } from "../fault.ts";
 import type { ModelFault, Prompt } from "../model.ts";
 import type { Access, Means, Piece, Provider } from "../provider.ts";
@@ -70,7 +70,7 @@ export function createWeb(
   return {
     find: async () => ({
       model: model ?? new URL(url).host,
-      window: context ?? (local ? LOCAL_WINDOW : HOSTED_WINDOW),
+      window: windowFor({ context }, !local),
       tools: false,
       vision: false,
       // A page on this machine is as likely to be the front of a hosted service.
