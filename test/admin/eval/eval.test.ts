@@ -13,8 +13,7 @@ const evaluate = (reeve, wishes = {}) => reeve.operations().evaluate(wishes, asy
 const verdicts = ({ kinds }) => [...new Set(kinds.map(({ verdict }) => verdict))];
 const hasThrowaway = ({ home }) => existsSync(join(home, "eval.tmp"));
 
-// Two of these open a Reeve for each of the tasks, which takes over a minute on a busy machine.
-describe("the judge", { timeout: 300_000 }, () => {
+describe("the judge", () => {
   it("passes a good model on every task, and shows it nothing of the real home or another task", async () => {
     const reeve = await startReeve();
     const ana = await reeve.pair("Ana");
