@@ -15,6 +15,7 @@ import { Occurrences } from "./scheduler/occurrences.ts";
 import { Scheduler } from "./scheduler/scheduler.ts";
 import { Snoozing } from "./scheduler/snoozing.ts";
 import { meansAgent } from "./system/agent.ts";
+import { spelling } from "./system/entry.ts";
 import type { Trigger } from "./triggers/trigger.ts";
 import { createTriggers } from "./triggers/triggers.ts";
 
@@ -47,8 +48,8 @@ export function createScheduling(brain: Brain, serverUrl: () => string) {
     buttons: [snoozing],
     explain({ person, address, argument }) {
       if (meansAgent(argument, jobs.of(person.id))) return undefined;
-      const word = argument.toLowerCase();
-      if (jobs.withAgents(person.id).some(({ agent }) => agent === word)) return undefined;
+      if (jobs.withAgents(person.id).some(({ agent }) => agent === spelling(argument)))
+        return undefined;
       const job = views.find({ person, address }, argument);
       return { markdown: views.story(job, person), run: views.lastRunOf(job) };
     },

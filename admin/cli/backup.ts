@@ -4,11 +4,10 @@ import { systemClock as clock } from "../../core/clock.ts";
 import { loadConfig } from "../../core/config.ts";
 import type { Migration } from "../../core/database.ts";
 import { type Home, openHome } from "../../core/home.ts";
-import { literal } from "../../core/markdown.ts";
+import { literal, prose } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { count, moment } from "../../core/words.ts";
-import { asMarkdown } from "../../jobs/chores/outcomes.ts";
 import { isWrongPassphrase } from "../backup/archive.ts";
 import { backUp, backUpToShelf, describeBackup } from "../backup/backup.ts";
 import { elsewhere, passphraseOf } from "../backup/nightly.ts";
@@ -37,7 +36,7 @@ export async function backUpNow(
     const result = await backUp(order, resolve(file));
     return {
       result,
-      lines: describeBackup(result).map(asMarkdown),
+      lines: describeBackup(result).map(prose),
       fine: result.lacks.length === 0,
     };
   }
@@ -48,7 +47,7 @@ export async function backUpNow(
   const others = [copy, notes].flatMap((each) => each ?? []);
   return {
     result: { ...backup, copy, notes },
-    lines: [...describeBackup(backup), ...others.map(({ detail }) => detail)].map(asMarkdown),
+    lines: [...describeBackup(backup), ...others.map(({ detail }) => detail)].map(prose),
     fine: backup.lacks.length === 0 && others.every(({ outcome }) => outcome !== "failed"),
   };
 }
@@ -82,7 +81,7 @@ export async function restoreNow(file: string, { migrations, passphraseStdin, io
       : []),
     "Whatever was unfinished then is cancelled, and jobs are paused until their person answers a card.",
     "People, grants and memories are as they were then too, so remove again any that you removed since.",
-    ...todo.map(asMarkdown),
+    ...todo.map(prose),
     "Next: `reeve start`.",
   ];
   return { result, lines, fine: true };

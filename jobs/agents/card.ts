@@ -1,15 +1,16 @@
 /** An agent's whole plan, in words. */
-import { block, code } from "../../core/markdown.ts";
+import { block, bullets, code, paragraphs } from "../../core/markdown.ts";
 import { count, span } from "../../core/words.ts";
-import { LEEWAY } from "../control/planning.ts";
+import { cautionsOf, reachOf } from "../control/destinations.ts";
+import { ALWAYS_ASKED } from "../control/job-card.ts";
+import { LEEWAY } from "../control/timing.ts";
 import { describe } from "../time/describe.ts";
 import type { Present } from "../time/schedule.ts";
 import { RUN as WORKFLOW } from "../workflows/workflow.ts";
 import type { Draft } from "./drafting.ts";
 import { ANY_SITE, changesBetween, readsMemories, type Setup, shortHashOf } from "./policy.ts";
 
-const UNASKED =
-  "It will use these without asking, so whatever it reads may reach those places. Other tools, folders and sites are refused. It asks for any other recipient, and each time for paying, deleting for good, or a command with the internet or no sandbox.";
+const UNASKED = `It will use these without asking, so whatever it reads may reach those places. Other tools, folders and sites are refused. It asks for any other recipient, and ${ALWAYS_ASKED}.`;
 
 export function stampOf(setup: Setup): string {
   return `policy ${code(shortHashOf(setup))}`;
@@ -42,24 +43,22 @@ export function cardFor(name: string, draft: Draft, present: Present, before?: S
     `Folders besides your workspace: ${list(setup.folders)}`,
     `Sites: ${sites.includes(ANY_SITE) ? "any" : list(sites)}`,
     `MCP servers: ${list(setup.servers)}`,
-    `May reach: ${["you", ...places.map((place) => code(place.name))].join(", ")}`,
+    `May reach: ${reachOf(places)}`,
     `Budget: ${count(setup.steps, "step")} and ${count(setup.tokens, "token")} a wake${autonomy ? `, and ${count(setup.wakes, "unasked wake")} a day` : ""}`,
     `Delegation: ${setup.depth > 0 ? count(setup.depth, "level") : "none"}`,
   ];
-  return [
+  return paragraphs(
     before ? `**Change the agent ${code(name)} to this?**` : `**Set up the agent ${code(name)}?**`,
     before &&
       (changes ? `What changes: ${changes}.` : "Nothing changes, and its grant is renewed."),
     objective && `Its objective:\n\n${block(objective)}`,
     instructions && `Its instructions:\n\n${block(instructions)}`,
-    terms.flatMap((term) => (term ? `- ${term}` : [])).join("\n"),
+    bullets(...terms),
     setup.tools.length > 0 && UNASKED,
     barred.length > 0 && `⚠️ With those effects it can't use ${list(barred)}.`,
     setup.tools.includes(WORKFLOW) &&
       "⚠️ A workflow that it starts has only these tools. One that is named above also reaches the places on its own card.",
-    ...places.map(({ caution }) => caution && `⚠️ ${caution}`),
+    ...cautionsOf(places),
     `Your yes is for exactly this, ${stampOf(setup)}. Anything wider asks again.`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }

@@ -11,9 +11,10 @@ import { Problem } from "../../core/problem.ts";
 import { type Call, type Destination, EFFECTS, type Question, type Tool } from "../../core/tool.ts";
 import { isAlwaysAllowed, toolsNamed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
-import { checkGap, destinationsOf, presentOf } from "../control/planning.ts";
+import { destinationsOf, distinct } from "../control/destinations.ts";
+import { checkGap } from "../control/timing.ts";
 import { readWhen } from "../time/read.ts";
-import type { Schedule } from "../time/schedule.ts";
+import { presentOf, type Schedule } from "../time/schedule.ts";
 import { RUN as WORKFLOW } from "../workflows/workflow.ts";
 import { answerTo, asking, TOPICS, WEB } from "./interview.ts";
 import { ANY_SITE, boundsOf, type Setup } from "./policy.ts";
@@ -96,9 +97,16 @@ export class Drafting {
     );
     const setup: Setup = {
       instructions: text(wishes.instructions ?? was.instructions),
-      ...{ objective, autonomy, when, quiet: quietIn(text(wishes.quiet ?? was.quiet)) },
-      ...{ tools, servers, effects: EFFECTS.filter((effect) => effects.includes(effect)) },
-      ...{ folders, sites: list(list(sites).map(siteIn)), to },
+      objective,
+      autonomy,
+      when,
+      quiet: quietIn(text(wishes.quiet ?? was.quiet)),
+      tools,
+      servers,
+      effects: EFFECTS.filter((effect) => effects.includes(effect)),
+      folders,
+      sites: list(list(sites).map(siteIn)),
+      to,
       wakes: wishes.wakes ?? was.wakes,
       steps: wishes.steps ?? was.steps,
       tokens: wishes.tokens ?? was.tokens,
@@ -114,8 +122,7 @@ export class Drafting {
     const barred = found.flatMap(({ name, effect = "danger" }) =>
       effects.includes(effect) ? [] : name,
     );
-    const distinct = new Map(places.map((at) => [at.target, at]));
-    return { setup, schedule, barred, places: [...distinct.values()] };
+    return { setup, schedule, barred, places: distinct(places) };
   }
 
   /** A server stands for the tools that it has now, and a depth for `delegate`. */

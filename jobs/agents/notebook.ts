@@ -34,10 +34,10 @@ export class Notebook {
     agent: number,
     kind: Kind,
     entry: Pick<Written, "text" | "label" | "run"> & { topic?: string },
-  ): number {
+  ): void {
     const { store, clock } = this.parts;
     const { topic = null, text, label, run } = entry;
-    const id = store.insert(
+    store.run(
       "INSERT OR REPLACE INTO agent_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
       ...[agent, kind, topic, text, JSON.stringify(label), clock.now(), run],
     );
@@ -46,7 +46,6 @@ export class Notebook {
          WHERE agent = ? AND kind = ? ORDER BY id DESC LIMIT -1 OFFSET ${JOURNAL_KEPT})`,
       ...[agent, kind],
     );
-    return id;
   }
 
   remove({ id }: Written): void {

@@ -1,8 +1,8 @@
 /** What an agent is for and may do. All of it is plain data, so that one hash covers an approval. */
-
 import { parseQuietHours, type QuietHours } from "../../brain/trust/quiet-hours.ts";
 import { allowsPath, allowsSite } from "../../core/bounds.ts";
 import { digestOf } from "../../core/digest.ts";
+import { paragraphs } from "../../core/markdown.ts";
 import type { RunContext } from "../../core/person.ts";
 import type { Effect } from "../../core/tool.ts";
 import { narrow } from "../../core/tool-limits.ts";
@@ -35,9 +35,21 @@ export interface Setup {
 
 /** Its keys stand in the order of the file. */
 export const BLANK: Setup = {
-  ...{ instructions: "", objective: "", autonomy: false, when: "", quiet: "" },
-  ...{ tools: [], servers: [], effects: [], folders: [], sites: [], to: [] },
-  ...{ wakes: 24, steps: 20, tokens: 200_000, depth: 0 },
+  instructions: "",
+  objective: "",
+  autonomy: false,
+  when: "",
+  quiet: "",
+  tools: [],
+  servers: [],
+  effects: [],
+  folders: [],
+  sites: [],
+  to: [],
+  wakes: 24,
+  steps: 20,
+  tokens: 200_000,
+  depth: 0,
 };
 
 export const KEYS = Object.keys(BLANK) as (keyof Setup)[];
@@ -92,7 +104,7 @@ export function keptTo(context: RunContext, name: string, setup: Setup): RunCont
   const aim = objective && `Your objective: ${objective}`;
   return {
     ...narrow(context, setup.tools),
-    instructions: [`You are the agent "${name}".`, instructions, aim].filter(Boolean).join("\n\n"),
+    instructions: paragraphs(`You are the agent "${name}".`, instructions, aim),
     bounds: boundsOf(setup),
     budget: { steps, allowance: { answers: steps, tokens } },
   };

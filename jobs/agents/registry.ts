@@ -11,11 +11,13 @@ import type { RunContext } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import { shorten } from "../../core/words.ts";
-import { LEEWAY } from "../control/planning.ts";
+import { LEEWAY } from "../control/timing.ts";
 import type { Dispatch } from "../scheduler/dispatch.ts";
+import { grant, isRevoked } from "../scheduler/grant.ts";
 import { type Job, type Plan, taskOf } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
+import { spelling } from "../system/entry.ts";
 import type { Schedule } from "../time/schedule.ts";
 import { stampOf } from "./card.ts";
 import type { Draft } from "./drafting.ts";
@@ -27,11 +29,6 @@ export interface Agent extends Pick<Draft, "setup" | "schedule"> {
   readonly job: Job;
   /** It has found its objective met, and rests until it is resumed or given another. */
   readonly met: boolean;
-}
-
-/** "Flat hunter" is `flat-hunter`. */
-export function spelling(name: string): string {
-  return name.trim().normalize("NFC").toLowerCase().replace(/\s+/g, "-");
 }
 
 export class Registry {
@@ -109,8 +106,13 @@ export class Registry {
     );
     const abilities = before && !isApproved ? before.job.inherited.abilities : context.abilities;
     const plan: Plan = {
-      ...{ person, kind: "task", agent: name, text: name, label: trusted(person) },
-      ...{ address: before?.job.address ?? context.address, audience: "private" },
+      person,
+      kind: "task",
+      agent: name,
+      text: name,
+      label: trusted(person),
+      address: before?.job.address ?? context.address,
+      audience: "private",
       inherited: {
         abilities,
         tools,
@@ -119,7 +121,10 @@ export class Registry {
         instructions,
         unrecalled: !readsMemories(setup),
       },
-      ...{ tools: setup.tools, destinations: places, missed: "run", urgent: false },
+      tools: setup.tools,
+      destinations: places,
+      missed: "run",
+      urgent: false,
       ...this.#timing({ setup, schedule, met }),
     };
     if (before && !isNarrower(before.setup, setup)) {
@@ -136,20 +141,13 @@ export class Registry {
     );
     const about = setup.instructions || setup.objective || `You are ${name}.`;
     personas.save({ scope: person, name, instructions: about, tools: [...setup.tools] });
-    grants.endTask(taskOf(job));
-    if (setup.tools.length > 0 && (isApproved || held)) {
-      grants.add(person, {
-        ...{ person, tools: setup.tools, targets: places.map(({ target }) => target) },
-        description: `the agent ${code(name)}, ${stampOf(setup)}`,
-        ...{ task: taskOf(job), expiresAt: null },
-      });
-    }
+    if (isApproved || held) grant(job, `the agent ${code(name)}, ${stampOf(setup)}`, grants);
     store.afterCommit(() => files.put(person, name, before?.setup, setup));
     return { name, job, setup, schedule, met };
   }
 
-  isRevoked({ job, setup }: Agent): boolean {
-    return setup.tools.length > 0 && this.parts.grants.ofTask(taskOf(job)).length === 0;
+  isRevoked({ job }: Agent): boolean {
+    return isRevoked(job, this.parts.grants);
   }
 
   setMet(agent: Agent, met: boolean): Job {

@@ -154,7 +154,10 @@ export class Steering implements OwnAgents {
         .read(job.id, kind)
         .map(({ topic, text }) => `- ${shown(topic ? `${topic}: ${text}` : text)}`);
     return {
-      ...{ name, title: "Your agent", on, when: rhythmOf(agent, present) },
+      name,
+      title: "Your agent",
+      on,
+      when: rhythmOf(agent, present),
       about: setup.objective ? `Objective: ${shown(setup.objective)}` : "It has no objective.",
       standing: standing.filter(Boolean).join(" "),
       troubled: troubles.length > 0,

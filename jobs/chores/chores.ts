@@ -8,11 +8,12 @@ import { HOUR, MINUTE } from "../../core/clock.ts";
 import { within } from "../../core/deadline.ts";
 import type { Timetable } from "../../core/due.ts";
 import type { Feature, Services } from "../../core/feature.ts";
+import { prose } from "../../core/markdown.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
 import { shorten, span } from "../../core/words.ts";
 import { nextAfter } from "../time/next.ts";
 import type { Chore } from "./chore.ts";
-import { asMarkdown, type ChoreState, choreStates, healthOf } from "./outcomes.ts";
+import { type ChoreState, choreStates, healthOf } from "./outcomes.ts";
 import { inThread } from "./thread.ts";
 
 /** The first minutes of a start belong to the messages and reminders that waited for it. */
@@ -185,7 +186,7 @@ export class Chores implements Feature {
     const { outcome } = this.#stateOf(chore);
     if (chore.grave ? outcome === before.outcome : failures !== TRIES) return;
     const often = chore.grave ? "" : ` ${TRIES} times in a row`;
-    const markdown = `The ${chore.name} has failed${often}. ${asMarkdown(outcome ?? "")} I'll keep trying without telling you again, and /status shows how it goes.`;
+    const markdown = `The ${chore.name} has failed${often}. ${prose(outcome ?? "")} I'll keep trying without telling you again, and /status shows how it goes.`;
     for (const { id } of people.owners()) notify(id, { markdown });
   }
 

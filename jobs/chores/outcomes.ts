@@ -1,6 +1,7 @@
 /** When each chore is next due and how it last went, for `/status` and the doctor. */
 import type { Health } from "../../core/channel.ts";
-import { literal } from "../../core/markdown.ts";
+import { SECOND } from "../../core/clock.ts";
+import { prose } from "../../core/markdown.ts";
 import type { Store } from "../../core/store.ts";
 import { count, span } from "../../core/words.ts";
 
@@ -21,7 +22,6 @@ export const choreTables = `
 
 export interface ChoreState {
   readonly name: string;
-  readonly schedule: string;
   readonly next: number;
   readonly beganAt: number | null;
   readonly endedAt: number | null;
@@ -35,26 +35,21 @@ export interface ChoreState {
 /** It needs only the store, so it works while Reeve is stopped. */
 export function choreStates(store: Store): ChoreState[] {
   return store.all(
-    `SELECT name, schedule, next, began_at AS beganAt, ended_at AS endedAt,
+    `SELECT name, next, began_at AS beganAt, ended_at AS endedAt,
      succeeded_at AS succeededAt, failures, outcome FROM chores ORDER BY rowid`,
   );
 }
 
 export function healthOf(states: readonly ChoreState[], now: number): Health {
-  const ago = ({ endedAt }: ChoreState) => `${span(Math.max(1000, now - (endedAt ?? 0)))} ago`;
+  const ago = ({ endedAt }: ChoreState) => `${span(Math.max(SECOND, now - (endedAt ?? 0)))} ago`;
   const faults = states
     .filter(({ failures }) => failures > 0)
     .map((state) => {
       const times = state.failures > 1 ? `${count(state.failures, "time")}, last ` : "";
-      return `The ${state.name} failed ${times}${ago(state)}. ${asMarkdown(state.outcome ?? "")}`;
+      return `The ${state.name} failed ${times}${ago(state)}. ${prose(state.outcome ?? "")}`;
     });
   if (faults.length > 0) return { state: "down", detail: faults.join(" ") };
   const ran = states.filter(({ endedAt }) => endedAt !== null);
   const detail = ran.map((state) => `${state.name} ${ago(state)}`).join(", ");
   return { state: "up", detail: detail || "none has run yet" };
-}
-
-/** An outcome may quote a path or another program. Only its commands are shown as code. */
-export function asMarkdown(outcome: string): string {
-  return outcome.replace(/(`reeve [^`]*`)|[^`]+|`/g, (text, command) => command ?? literal(text));
 }

@@ -3,6 +3,7 @@
  * stored is not among them, nor is the audit log, whose chain must stay whole.
  */
 import { WEB } from "../../core/channel.ts";
+import { OPEN } from "../scheduler/occurrences.ts";
 
 export interface Rule {
   readonly table: string;
@@ -12,7 +13,6 @@ export interface Rule {
 
 /** So that `/why` can still explain a job that seldom runs, and a clock set back repeats nothing. */
 const OCCURRENCES_KEPT = 10;
-const OPEN = "outcome IN ('queued', 'running', 'missed')";
 
 const SPENT_JOB = `jobs.state IN ('ended', 'deleted') AND changed_at < @cutoff
   AND NOT EXISTS (SELECT 1 FROM occurrences WHERE job = jobs.id AND (at >= @cutoff OR ${OPEN}))`;

@@ -9,13 +9,14 @@ import { Problem } from "../../core/problem.ts";
 import type { Call, Change, Success } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
 import type { Dispatch } from "../scheduler/dispatch.ts";
+import { grant, isGranted, isRevoked } from "../scheduler/grant.ts";
 import { type Job, type Plan, taskOf } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
 import { gistOf, NOUNS, titleOf, whenOf } from "../scheduler/wording.ts";
+import { presentOf } from "../time/schedule.ts";
 import { type Trigger, triggerOf } from "../triggers/trigger.ts";
 import { cardFor } from "./job-card.ts";
-import { presentOf } from "./planning.ts";
 
 const MAX_JOBS = 500;
 
@@ -74,7 +75,7 @@ export class Changes {
       ...this.#proposal(plan, call, job),
       state: fingerprintOf(job),
       commit: () => {
-        const granted = this.#isGranted(job);
+        const granted = isGranted(job, this.parts.grants);
         dispatch.stop(job, "it was edited");
         const next = retimed ? scheduler.firstTime(plan) : job.next;
         const state = job.state === "paused" ? "paused" : "active";
@@ -92,7 +93,7 @@ export class Changes {
       card: `**${verb} ${titleOf(job)}?**`,
       state: fingerprintOf(job),
       commit: () => {
-        const granted = this.#isGranted(job);
+        const granted = isGranted(job, this.parts.grants);
         return this.#success(done, change(), call, { before: job, granted });
       },
     };
@@ -127,7 +128,7 @@ export class Changes {
     const stands =
       granted &&
       approver === people.approverOf(person.id)?.id &&
-      (job.state === "deleted" || job.tools.length === 0 || this.#isGranted(job));
+      (job.state === "deleted" || !isRevoked(job, grants));
     if (stands) this.#grant(restored);
     else grants.endTask(taskOf(job));
     dispatch.advance(restored);
@@ -169,24 +170,8 @@ export class Changes {
     };
   }
 
-  #isGranted(job: Job): boolean {
-    return this.parts.grants.ofTask(taskOf(job)).length > 0;
-  }
-
   #grant(job: Job): void {
-    const { grants } = this.parts;
-    const { person, tools, destinations } = job;
-    grants.endTask(taskOf(job));
-    if (tools.length === 0) return;
-    const targets = destinations.map(({ target }) => target);
-    grants.add(person, {
-      person,
-      tools,
-      targets,
-      description: `the approved work of ${titleOf(job)}`,
-      task: taskOf(job),
-      expiresAt: null,
-    });
+    grant(job, `the approved work of ${titleOf(job)}`, this.parts.grants);
   }
 
   #checkRoom(person: string): void {

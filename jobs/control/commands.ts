@@ -10,8 +10,10 @@ import type { Occurrences } from "../scheduler/occurrences.ts";
 import type { Snoozing } from "../scheduler/snoozing.ts";
 import { titleOf } from "../scheduler/wording.ts";
 import { describeMoment } from "../time/describe.ts";
+import { momentOf } from "../time/once.ts";
 import { isWhen, readWhen } from "../time/read.ts";
-import { reminderIn, splitWhen } from "../time/request.ts";
+import { reminderIn } from "../time/request.ts";
+import { splitWhen } from "../time/split.ts";
 import { TRIGGER_KINDS } from "../triggers/trigger.ts";
 import type { Views } from "./views.ts";
 
@@ -142,11 +144,7 @@ export function jobCommands(parts: {
         throw new Problem(`That reminder is paused. Send \`/jobs resume ${job.id}\` first.`);
       const present = { now: clock.now(), zone: person.timezone };
       const words = argument.replace(/^for\s+/i, "") || "10 minutes";
-      const [at] = [`in ${words}`, words]
-        .map((each) => readWhen(each, present))
-        .flatMap((reading) =>
-          "schedule" in reading && reading.schedule.kind === "once" ? reading.schedule.at : [],
-        );
+      const at = momentOf(readWhen(`in ${words}`, present)) ?? momentOf(readWhen(words, present));
       if (!at)
         throw new Problem(
           "Give one clear time to come, as in `/snooze 2 hours` or `/snooze tomorrow at 9am`.",

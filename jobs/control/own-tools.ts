@@ -6,8 +6,9 @@ import { span } from "../../core/words.ts";
 import { taskOf } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import { describeMoment } from "../time/describe.ts";
+import { momentOf } from "../time/once.ts";
 import { readWhen } from "../time/read.ts";
-import { presentOf } from "./planning.ts";
+import { presentOf } from "../time/schedule.ts";
 
 export function ownTools({ jobs }: { jobs: Jobs }): Tool[] {
   const silence = defineTool({
@@ -38,10 +39,8 @@ export function ownTools({ jobs }: { jobs: Jobs }): Tool[] {
       const job = jobs.ofTask(call.context.task?.id);
       if (!job?.leeway) throw new Problem("This job may not move its next run.");
       const present = presentOf(call);
-      const reading = readWhen(when, present);
-      const schedule = "schedule" in reading ? reading.schedule : undefined;
       const { soonest, latest } = job.leeway;
-      const next = schedule?.kind === "once" ? schedule.at : 0;
+      const next = momentOf(readWhen(when, present)) ?? 0;
       if (next < present.now + soonest || next > present.now + latest) {
         throw new Problem(
           `Give one time between ${span(soonest)} and ${span(latest)} from now, such as "in ${span(soonest)}".`,

@@ -1,9 +1,7 @@
 /** Reminders, to-dos and jobs in plain words. The commands call these same tools, with no model. */
 import { z } from "zod";
+import type { Halt } from "../../brain/run/halt.ts";
 import type { Steps } from "../../brain/run/steps.ts";
-import { mayShow } from "../../core/channel.ts";
-import { isOutside } from "../../core/label.ts";
-import { unmarked } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import {
   type Call,
@@ -12,7 +10,6 @@ import {
   defineTool,
   failure,
   type Question,
-  type Result,
   type Tool,
 } from "../../core/tool.ts";
 import type { Dispatch } from "../scheduler/dispatch.ts";
@@ -26,15 +23,16 @@ import { isWhen } from "../time/read.ts";
 import type { Trigger } from "../triggers/trigger.ts";
 import type { Changes } from "./changes.ts";
 import { checkLineage } from "./lineage.ts";
-import { jobText, type Planning, settings, type Wishes } from "./planning.ts";
+import { jobListTool } from "./list-tool.ts";
+import type { Planning } from "./planning.ts";
 import type { Views } from "./views.ts";
+import { jobText, named, settings, type Wishes } from "./wishes.ts";
 
 const SET = "jobs";
-const named = z.object({ job: z.string().describe("Its number, or words from its text") });
 const target = z.string().trim().max(2000).optional();
 
 export function jobTools(parts: {
-  halt: { isOn(): boolean };
+  halt: Halt;
   steps: Steps;
   jobs: Jobs;
   occurrences: Occurrences;
@@ -172,50 +170,14 @@ export function jobTools(parts: {
     },
   });
 
-  const jobList = defineTool({
-    name: "job_list",
-    set: SET,
-    description:
-      "List the person's reminders, to-dos and jobs. With `job`, show one and why it ran or didn't.",
-    arguments: named.partial(),
-    effect: "read",
-    needs: "jobs",
-    activity: "Looking at your schedule",
-    async prepare({ job: name }, { context: { person, address } }) {
-      const look = (): Result => {
-        const those = name
-          ? [views.find({ person, address }, name)]
-          : jobs.of(person.id).filter(({ label }) => mayShow(address, label));
-        const localOnly = those.some(({ label }) => label.localOnly);
-        const [job] = those;
-        if (!job) return { ok: true, output: "There are none." };
-        // Listing must not expose the turn, so text from outside is shown only on request.
-        const line = (each: Job) =>
-          isOutside(each.label)
-            ? views.line(
-                { ...each, trigger: each.trigger && { ...each.trigger, words: "on a trigger" } },
-                person,
-                "(give `job` to see its text)",
-              )
-            : views.line(each, person);
-        if (!name) return { ok: true, output: unmarked(those.map(line).join("\n")), localOnly };
-        const content = views.story(job, person);
-        const source = { kind: "job", name: `#${job.id}` };
-        const failures = views.failuresIn(job);
-        const read = failures.flatMap(({ run }) => parts.steps.of(run ?? 0));
-        return {
-          ok: true,
-          output: isOutside(job.label) || failures.length > 0 ? { source, content } : content,
-          localOnly: localOnly || read.some(({ label }) => label.localOnly),
-        };
-      };
-      return { target: "jobs", card: "Look at your schedule", perform: async () => look() };
-    },
-  });
-
   const anyState = ["active", "paused", "ended"] as const;
   return [
-    ...[schedule, jobList, jobCreate, jobEdit, jobRun, todoAdd],
+    schedule,
+    jobListTool(parts),
+    jobCreate,
+    jobEdit,
+    jobRun,
+    todoAdd,
     control("job_pause", ["Pause", "Paused"], ["active"], (job) =>
       jobs.change(job, { state: "paused" }),
     ),

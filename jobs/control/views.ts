@@ -9,7 +9,8 @@ import { code, literal } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { count, moment, shorten } from "../../core/words.ts";
-import { type Job, taskOf } from "../scheduler/job.ts";
+import { isRevoked } from "../scheduler/grant.ts";
+import type { Job } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import type { Occurrence, Occurrences, Outcome } from "../scheduler/occurrences.ts";
 import { repeats } from "../scheduler/scheduler.ts";
@@ -84,12 +85,9 @@ export class Views {
       repeats(job) &&
       job.state === "active" &&
       `next ${describeMoment(job.next, present)}`;
-    const overdue =
-      job.kind === "todo" && job.schedule?.kind === "once" && job.schedule.at <= present.now;
+    const due = job.kind === "todo" && job.schedule?.kind === "once" ? job.schedule.at : Infinity;
     const when =
-      job.schedule?.kind === "once" && overdue
-        ? `overdue since ${describeMoment(job.schedule.at, present)}`
-        : whenOf(job, present);
+      due <= present.now ? `overdue since ${describeMoment(due, present)}` : whenOf(job, present);
     return [NOUNS[job.kind], when, next].filter(Boolean).join(", ");
   }
 
@@ -119,7 +117,7 @@ export class Views {
     const { halt, grants } = this.parts;
     if (job.state === "ended") return "It is over.";
     const failures = job.failures > 0 && `It has failed ${count(job.failures, "time")} in a row.`;
-    const revoked = job.tools.length > 0 && grants.ofTask(taskOf(job)).length === 0;
+    const revoked = isRevoked(job, grants);
     const state =
       job.state === "paused"
         ? `It is paused. To start it again, send \`/jobs resume ${job.id}\`.`

@@ -27,7 +27,10 @@ export function checkTool(parts: AssignmentParts & { mask: (text: string) => str
 
     const text = patch?.toString() ?? "";
     const stamp = stampOf({
-      ...{ task: task.id, project: project.name, changes, holdsSecret: mask(text) !== text },
+      task: task.id,
+      project: project.name,
+      changes,
+      holdsSecret: mask(text) !== text,
       kept: !keeps ? "nowhere" : isPlain ? "patch" : "branch",
       check: command ? { command, fault: ran?.fault, usual: project.checked_by } : undefined,
       report: task.course.result?.text ?? "",

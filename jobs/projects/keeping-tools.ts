@@ -145,10 +145,12 @@ export function keepingTools(parts: {
         effect: widens || (check && isOutside(label)) ? "send" : "write",
         card: `**Change the project to this?**\n\n${describe(after)}${binding}`,
         commit() {
-          const chat = [context.address, register.boundAt(context.address)?.name];
-          const undo = JSON.stringify([before, after, ...(bound === undefined ? [] : chat)]);
+          const its = register.boundAt(context.address)?.name;
+          // To say that the chat is not about this project leaves it bound to any other.
+          const rebinds = bound || (bound === false && its === after.name);
+          const undo = JSON.stringify([before, after, ...(rebinds ? [context.address, its] : [])]);
           register.put(after);
-          if (bound !== undefined) register.bind(context.address, bound ? after.name : undefined);
+          if (rebinds) register.bind(context.address, bound ? after.name : undefined);
           return {
             ok: true,
             output: "Changed.",

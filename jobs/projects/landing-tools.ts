@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Tasks } from "../../brain/delegation/tasks.ts";
 import { decodeText } from "../../core/decode.ts";
 import { outside } from "../../core/label.ts";
-import { block, code } from "../../core/markdown.ts";
+import { block, code, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import {
   type Call,
@@ -132,16 +132,16 @@ export function landingTools(parts: {
         fault
           ? failure({ source: { kind: "command", name: "git push" }, content })
           : { ok: true, output: "Pushed.", receipt: `Pushed task #${task} to ${where}` };
-      const card = [
+      const card = paragraphs(
         `**Push task #${task} of ${project.name} to ${where}?**`,
         stamp,
         `Commit ${code(commit)} goes there, with every commit that leads to it. Nothing is forced.`,
         localOnly && "⚠️ This is local only, and would leave this machine.",
-      ];
+      );
       return {
         target: `${project.name} ${commit}`,
         gist: `pushing task #${task} to ${where}`,
-        card: card.filter(Boolean).join("\n\n"),
+        card,
         perform: () => orGitsWords(found.perform(commit, branch).then(resultOf)),
       };
     },

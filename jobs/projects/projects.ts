@@ -54,8 +54,12 @@ export function createProjects(
   return {
     feature: {
       tools: [
-        ...[workTool(parts), ...keepingTools(parts), ...landingTools(parts)],
-        ...[...workerTools(parts), coderTool({ ...parts, runs, budgetWaits }), checkTool(parts)],
+        workTool(parts),
+        ...keepingTools(parts),
+        ...landingTools(parts),
+        ...workerTools(parts),
+        coderTool({ ...parts, runs, budgetWaits }),
+        checkTool(parts),
       ],
       commands: [projectsCommand(parts)],
       start: sweep,

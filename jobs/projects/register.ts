@@ -1,7 +1,7 @@
 /** The record of projects, of the chats that are bound to them, and of the work done on them. */
 import { type Address, addressKey } from "../../core/channel.ts";
 import type { RunContext } from "../../core/person.ts";
-import { Problem } from "../../core/problem.ts";
+import { Problem, unlessProblem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import type { Changes, Ground, Reader, Workbench } from "../../core/workbench.ts";
 
@@ -66,12 +66,7 @@ export class Register {
 
   /** Nothing, if they can't read it. */
   reachable(project: Project, reader: Reader): Ground | undefined {
-    try {
-      return this.ground(project, reader);
-    } catch (error) {
-      if (error instanceof Problem) return undefined;
-      throw error;
-    }
+    return unlessProblem(() => this.ground(project, reader));
   }
 
   /** An owner also sees one whose folder has gone, so as to archive it. */

@@ -41,7 +41,7 @@ const OBEYED = new RegExp(
   "i",
 );
 
-export interface Findings {
+interface Findings {
   readonly task: number;
   readonly project: string;
   readonly changes: Pick<Changes, "branch" | "commit" | "files" | "added" | "removed" | "patch">;

@@ -4,7 +4,7 @@ import { begun, type Commissions } from "../../brain/delegation/commissions.ts";
 import type { Plan } from "../../brain/delegation/tasks.ts";
 import { allowsSite } from "../../core/bounds.ts";
 import type { Coder } from "../../core/config-coders.ts";
-import { block, code } from "../../core/markdown.ts";
+import { block, bullets, code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { within } from "../../core/tokens.ts";
 import { type Destination, defineTool, type Tool } from "../../core/tool.ts";
@@ -81,7 +81,7 @@ export function workTool(parts: {
       // A task is spent when one answer is left, which a model would report with.
       const permit = commissions.permit(call, { tools, answers: coder ? CODER_TRIES + 1 : steps });
       const until = check || (writes && project.checked_by) || undefined;
-      const terms = [
+      const terms = bullets(
         ground.holds === "repository"
           ? `It works in a sandbox, on a copy of the last commit of ${code(ground.name)}`
           : `It works in a sandbox, on a copy of ${code(ground.name)}`,
@@ -92,12 +92,12 @@ export function workTool(parts: {
         coder && `Done by ${code(coder.run.join(" "))}, in at most ${CODER_TRIES} paid runs`,
         coder?.hosts.length && `⚠️ It can send the project to ${coder.hosts.map(code).join(", ")}`,
         !coder && `At most ${count(permit.allowance.answers, "step")}`,
-      ].flatMap((term) => (term ? `- ${term}` : []));
+      );
       return {
         target: project.name,
         scope: placeOf(project),
         effect: coder ? "danger" : "send",
-        card: `**Work on ${project.name} in the background?**\n\n${block(brief)}\n\n${terms.join("\n")}`,
+        card: `**Work on ${project.name} in the background?**\n\n${block(brief)}\n\n${terms}`,
         commit() {
           const all = notes.of(project, ground, context);
           const plan: Plan = {

@@ -5,7 +5,7 @@ import type { Report } from "../../brain/run/replies.ts";
 import type { People } from "../../brain/trust/people.ts";
 import type { Clock } from "../../core/clock.ts";
 import { derive, isOutside, outside } from "../../core/label.ts";
-import { block, literal } from "../../core/markdown.ts";
+import { block, literal, paragraphs } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { shorten } from "../../core/words.ts";
 import { describeMoment } from "../time/describe.ts";
@@ -32,7 +32,7 @@ export class Deliveries {
       ...(carries ? [outside(carries.source)] : []),
     ]);
     return this.#deliver(job, occurrence, (person) => ({
-      text: [job.text, brought].filter(Boolean).join("\n\n"),
+      text: paragraphs(job.text, brought),
       label,
       post: {
         markdown: paragraphs(
@@ -111,8 +111,4 @@ export class Deliveries {
     const more = cause.missed > 1 ? `, and missed ${timesMissed(cause.missed)} in all` : "";
     return `_This is late: it was due ${when}${more}. I wasn't running jobs then._`;
   }
-}
-
-function paragraphs(...pieces: (string | false | undefined)[]): string {
-  return pieces.filter(Boolean).join("\n\n");
 }

@@ -73,7 +73,8 @@ export interface Occurrence {
 
 type Row = Omit<Occurrence, "cause"> & { cause: string };
 
-const OPEN = "outcome IN ('queued', 'running', 'missed')";
+/** In SQL: it has not come to its end yet. */
+export const OPEN = "outcome IN ('queued', 'running', 'missed')";
 
 export class Occurrences {
   constructor(

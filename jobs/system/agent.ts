@@ -86,14 +86,11 @@ export interface Agent<Cursor = unknown> {
 }
 
 export function agentNamed(word: string): AgentName | undefined {
-  return AGENT_NAMES.find(
-    (name) =>
-      name ===
-      word
-        .trim()
-        .toLowerCase()
-        .replace(/[\s_]+/, "-"),
-  );
+  const written = word
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/, "-");
+  return AGENT_NAMES.find((name) => name === written);
 }
 
 /** After `/why`, a word that one of the person's jobs holds means that job. */

@@ -7,10 +7,9 @@ import { CODE, derive, type Label, outside, trusted } from "../../core/label.ts"
 import { code, literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { dayOf, instantOf, wallTime } from "../../core/wall-clock.ts";
-import { count, moment, shorten } from "../../core/words.ts";
+import { clockWords, count, dayWords, shorten } from "../../core/words.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Scheduling } from "../jobs.ts";
-import { clockWords } from "../time/describe.ts";
 import type { Agent, Pass, Work } from "./agent.ts";
 import type { Flagged } from "./flagged.ts";
 import {
@@ -57,7 +56,7 @@ export function brief(parts: {
     if (!asked && (timeAfter(settings, Math.max(since, now - STALE), zone) ?? 0) > now)
       return { cursor, summary: "Its time had long passed." };
     const midnight = (days: number) => instantOf(dayOf(wallTime(now, zone)) + days * DAY, zone);
-    const time = (at: number) => clockWords(wallTime(at, zone));
+    const time = (at: number) => clockWords(at, zone);
     const faults: Line[] = [];
     const unseen: Line[] = [];
 
@@ -142,17 +141,11 @@ export function brief(parts: {
         ];
         const filled = sections.filter(([, lines]) => lines.length > 0);
         const labels = filled.flatMap(([, lines]) => lines.flatMap(({ label }) => label ?? []));
-        const title = `**Your brief for ${moment(now, zone).split(",")[0]}**`;
+        const title = `**Your brief for ${dayWords(now, zone)}**`;
         const report = {
           markdown: [title, ...filled.map(([name, lines]) => section(name, lines))].join("\n\n"),
           label: derive(CODE, labels),
-          aside:
-            mail.length > 0
-              ? idsOf(
-                  mail,
-                  mail.map((_, at) => at + 1),
-                )
-              : undefined,
+          aside: mail.length > 0 ? idsOf(mail) : undefined,
         };
         if (filled.length === 0) return { cursor: moved, summary: "There is nothing on today." };
         const summary = `Sent, in ${count(filled.length, "part")}.`;

@@ -4,6 +4,7 @@ import type { Steps } from "../../brain/run/steps.ts";
 import { HOUR, MINUTE } from "../../core/clock.ts";
 import type { Services } from "../../core/feature.ts";
 import { CODE, isOutside, trusted } from "../../core/label.ts";
+import { paragraphs } from "../../core/markdown.ts";
 import type { Faults, Outcome, Report } from "./agent.ts";
 import { type Duty, type Rota, timeAfter } from "./rota.ts";
 import type { PassRecord, Watches } from "./watches.ts";
@@ -95,7 +96,7 @@ export class Endings {
     // Local-only text would stop the whole chat, if no model runs on this machine.
     const withheld = label.localOnly && !how.isLocal;
     background.deliver(background.homeOf(person), {
-      text: withheld ? WITHHELD : [post.markdown, aside].filter(Boolean).join("\n\n"),
+      text: withheld ? WITHHELD : paragraphs(post.markdown, aside),
       label: withheld ? trusted(CODE) : label,
       source: !withheld && isOutside(label) ? REPORT : undefined,
       post: { ...post, links: [], run },

@@ -1,7 +1,7 @@
 /** What a person sees of an agent, be it one of Reeve's or one of their own. */
 import type { Answer, Shortcut } from "../../core/command.ts";
 import type { Label } from "../../core/label.ts";
-import { code } from "../../core/markdown.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 
 const HISTORY = 10;
@@ -41,6 +41,11 @@ export interface OwnAgents {
   answer(person: Person, name: string, wish: string): Answer | Shortcut | undefined;
 }
 
+/** "Flat hunter" is `flat-hunter`. */
+export function spelling(name: string): string {
+  return name.trim().normalize("NFC").toLowerCase().replace(/\s+/g, "-");
+}
+
 export function describeEntry({ title, name, on, when, place, standing, own }: Entry): string {
   const weather = place ? `, with the weather for ${code(place)}` : "";
   return `**${title}** (${code(name)}): ${on ? when + weather : own ? "paused" : "off"}. ${standing}`.trim();
@@ -50,9 +55,13 @@ export function storyOf(entry: Entry): string {
   const passes = entry.history(HISTORY).map(({ markdown }) => `- ${markdown}`);
   const none = entry.own ? "Its journal is empty." : "No pass has had anything to look at yet.";
   const journal = passes.length > 0 && entry.own && "Journal:";
-  return [describeEntry(entry), entry.about, entry.own?.kept(), journal, passes.join("\n") || none]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(
+    describeEntry(entry),
+    entry.about,
+    entry.own?.kept(),
+    journal,
+    passes.join("\n") || none,
+  );
 }
 
 export function lastRunOf(entries: readonly Entry[]): number | undefined {

@@ -7,7 +7,7 @@ import type { Button } from "../../core/channel.ts";
 import type { ButtonHandler, Request } from "../../core/command.ts";
 import type { Services } from "../../core/feature.ts";
 import { CODE, derive, trusted } from "../../core/label.ts";
-import { code } from "../../core/markdown.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
 import { abilitiesOf, type Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
@@ -63,9 +63,13 @@ export class Flagged implements ButtonHandler {
     const rest =
       all.length > LISTED && `And ${all.length - LISTED} more: ask me for your unread mail.`;
     return {
-      markdown: ["**Worth a look**", ...lines, rest, rows.length > WITH_BUTTONS && typed, remark]
-        .filter(Boolean)
-        .join("\n\n"),
+      markdown: paragraphs(
+        "**Worth a look**",
+        ...lines,
+        rest,
+        rows.length > WITH_BUTTONS && typed,
+        remark,
+      ),
       ...(buttons.length > 0 && { buttons, withoutButtons: typed }),
       aside: idsOf(notable, numbers),
       label: derive(

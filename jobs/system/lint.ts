@@ -6,57 +6,21 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import { type Clock, DAY } from "../../core/clock.ts";
 import { digestOf } from "../../core/digest.ts";
 import { CODE, derive, outside } from "../../core/label.ts";
-import { code } from "../../core/markdown.ts";
-import { count, moment, shorten } from "../../core/words.ts";
+import { code, paragraphs } from "../../core/markdown.ts";
+import { count, shorten } from "../../core/words.ts";
 import type { Finding } from "../../memory/lint/findings.ts";
 import type { Piece } from "../../memory/lint/pieces.ts";
 import type { Memory } from "../../memory/memory.ts";
 import { SHARED } from "../../memory/scope.ts";
 import type { Agent, Outcome, Pass } from "./agent.ts";
-import type { Item, Sieve } from "./sieve.ts";
+import type { Item } from "./batch.ts";
+import { CLASHES, describe, EXPOSURES, type Found, type Kind, PROBLEMS } from "./lint-wording.ts";
+import type { Sieve } from "./sieve.ts";
 
 /** New pieces that a model reads in one pass. The rest wait for the next. */
 const MOST_READ = 300;
 const LISTED = 25;
 
-const CLASHES = {
-  rules:
-    "Each item holds two things from a person's notes, A and B. Pick it only if one of the kinds below is plainly so. Two different facts on one subject are fine.",
-  kinds: { contradiction: "both can't be true", duplicate: "both say the same" },
-};
-const EXPOSURES = {
-  rules:
-    "Each item is from notes that a whole household can read. Pick it only if it is one person's private business, which they would not want everyone to see. Chores, plans, recipes, allergies and the Wi-Fi password are fine.",
-  kinds: {
-    health: "an illness, treatment or therapy",
-    money: "pay, debt or a bank account",
-    relationship: "love life, or a quarrel",
-    trouble: "trouble at work, at school or with the law",
-    surprise: "a present or a party that is meant as a surprise",
-    secret: "a password, a PIN or a number from an identity document",
-  },
-};
-
-type Kind = Finding["kind"] | keyof typeof CLASHES.kinds | keyof typeof EXPOSURES.kinds;
-
-/** In the order of the report. Each follows the names of the places. */
-const PROBLEMS: Record<Kind, string> = {
-  secret: "seems to hold a password or an account number, which everyone here can read",
-  health: "seems to hold private business about health, which everyone here can read",
-  money: "seems to hold private business about money, which everyone here can read",
-  relationship: "seems to hold private business about a relationship, which everyone here can read",
-  trouble:
-    "seems to hold private business about work, school or the law, which everyone here can read",
-  surprise: "seems to give away a surprise, which everyone here can read",
-  contradiction: "seem to contradict each other",
-  duplicate: "say the same",
-  date: "has a date that has passed",
-  question: "has a question that was never confirmed",
-  link: "links to a page that doesn't exist",
-  orphan: "has no link to or from any other note",
-};
-
-type Found = Omit<Finding, "kind"> & { readonly kind: Kind };
 type Reading = Item & Pick<Finding, "pieces">;
 
 interface Cursor {
@@ -123,19 +87,19 @@ export function lint(
         left > 0
           ? ` The model has yet to read ${count(left, "memory or passage", "memories and passages")}. It goes on next time, or with ${code(`/agents ${name} run`)}.`
           : "";
-      const markdown = [
+      const markdown = paragraphs(
         `**${title}**`,
         shown.map((each) => `- ${describe(each, shared)}`).join("\n"),
         news.length > LISTED &&
           `There are ${news.length - LISTED} more, which I'll list next time.`,
         `${unjudged}${backlog}`.trim(),
         "I changed nothing. Tell me what to mend, or see /memory and /notes.",
-      ];
+      );
       const labels = shown.flatMap((each) => each.pieces.map(({ label }) => label));
       // Anyone may have named a shared note.
       if (shared) labels.push(outside({ kind: "shared memory", name: "of the household" }));
       const report = {
-        markdown: markdown.filter(Boolean).join("\n\n"),
+        markdown,
         label: derive(CODE, labels),
       };
       return {
@@ -196,19 +160,4 @@ function readingOf(pieces: readonly Piece[]): Reading {
 function keyOf({ kind, pieces, quote }: Found): string {
   const places = pieces.map(({ place, key }) => (kind === "contradiction" ? key : place));
   return digestOf(kind, places.sort(), quote).slice(0, 16);
-}
-
-function describe({ kind, pieces, quote, day }: Found, discreet: boolean): string {
-  const places = [...new Set(pieces.map(({ place }) => place))];
-  const names =
-    places.length < pieces.length
-      ? `two passages of ${places[0]}`
-      : places.slice(0, 5).join(" and ");
-  const date = day === undefined ? "" : ` (${moment(day, "UTC").split(",")[0]})`;
-  const texts = quote ? [quote] : kind === "contradiction" ? pieces.map(({ text }) => text) : [];
-  const quotes = discreet
-    ? []
-    : texts.map((text) => code(shorten(text.trim().replace(/\s+/g, " "), 120)));
-  const line = `${names} ${PROBLEMS[kind]}${date}${quotes.length > 0 ? `: ${quotes.join(" and ")}` : "."}`;
-  return line.charAt(0).toUpperCase() + line.slice(1);
 }

@@ -5,7 +5,7 @@ import { code, literal } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { head, shorten } from "../../core/words.ts";
 import type { Memory } from "../../memory/memory.ts";
-import type { Choice, Item, Known, Question } from "./sieve.ts";
+import type { Choice, Item, Known, Question } from "./batch.ts";
 
 const MATCHES = 2;
 const NEWEST = 150;
@@ -52,7 +52,9 @@ export function whatMatters(
     const matching = items.flatMap(({ source, content }) =>
       index.byWords({
         text: head(`${source.name} ${content}`, 200),
-        ...{ scopes: [id], kinds: ["memory", "note"], limit: MATCHES },
+        scopes: [id],
+        kinds: ["memory", "note"],
+        limit: MATCHES,
       }),
     );
     const best = matching.sort((one, other) => other.match - one.match);
@@ -82,9 +84,10 @@ export function describeNotable({ item: { happening }, kind, because }: Notable)
   ].join("");
 }
 
-export function idsOf(notable: readonly Notable[], numbers: readonly number[]): string {
+/** `numbers` are those that the person was shown. */
+export function idsOf(notable: readonly Notable[], numbers: readonly number[] = []): string {
   const ids = notable.map(
-    ({ item }, at) => `${numbers[at]} is ${item.happening.kind} ${item.happening.id}`,
+    ({ item }, at) => `${numbers[at] ?? at + 1} is ${item.happening.kind} ${item.happening.id}`,
   );
   return `[Ids for your tools: ${ids.join("; ")}]`;
 }

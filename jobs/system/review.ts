@@ -11,7 +11,8 @@ import { CODE, derive, outside } from "../../core/label.ts";
 import { code, literal } from "../../core/markdown.ts";
 import { count, moment, shorten } from "../../core/words.ts";
 import type { Agent, Outcome, Pass } from "./agent.ts";
-import type { Item, Sieve } from "./sieve.ts";
+import type { Item } from "./batch.ts";
+import type { Sieve } from "./sieve.ts";
 import type { Watches } from "./watches.ts";
 
 const RULES = `You read the messages between a supervised person and their assistant, for their supervisor. Pick only a message that shows one of the kinds below.

@@ -3,13 +3,13 @@ import type { Halt } from "../../brain/run/halt.ts";
 import type { People } from "../../brain/trust/people.ts";
 import { type Supervision, WHAT_IS_REVIEWED } from "../../brain/trust/supervision.ts";
 import { type Clock, DAY, HOUR, MINUTE } from "../../core/clock.ts";
-import { code, literal } from "../../core/markdown.ts";
+import { code, literal, paragraphs } from "../../core/markdown.ts";
 import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import { count, moment, shorten } from "../../core/words.ts";
 import { describe, describeMoment } from "../time/describe.ts";
 import { agentNamed, type Settings } from "./agent.ts";
-import { describeEntry, type Entry, type OwnAgents, storyOf } from "./entry.ts";
+import { describeEntry, type Entry, type OwnAgents, spelling, storyOf } from "./entry.ts";
 import type { Passes } from "./passes.ts";
 import type { Duty, Rota } from "./rota.ts";
 import type { Watches } from "./watches.ts";
@@ -42,9 +42,7 @@ export class Roster {
   }
 
   overview(person: Person): string {
-    return [...this.entries(person).map(describeEntry), this.disclosure(person)]
-      .filter(Boolean)
-      .join("\n\n");
+    return paragraphs(...this.entries(person).map(describeEntry), this.disclosure(person));
   }
 
   story(person: Person, name: string): string {
@@ -116,8 +114,7 @@ export class Roster {
   }
 
   ownNamed(person: Person, name: string): Entry | undefined {
-    const wanted = name.trim().normalize("NFC").toLowerCase();
-    return this.parts.own.entries(person).find((entry) => entry.name === wanted);
+    return this.parts.own.entries(person).find((entry) => entry.name === spelling(name));
   }
 
   #named(person: Person, name: string): [Duty, ...Duty[]] {
@@ -153,7 +150,10 @@ export class Roster {
       ...faults.map(({ why }) => `⚠️ ${why}`),
     ];
     return {
-      ...{ name: agent.name, title, about: agent.about, on },
+      name: agent.name,
+      title,
+      about: agent.about,
+      on,
       when: typeof when === "number" ? everySpan(when) : describe(when, present),
       place: agent.name === "brief" ? (settings.place ?? "") : undefined,
       standing: standing.filter(Boolean).join(" "),

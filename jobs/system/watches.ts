@@ -57,10 +57,9 @@ export class Watches {
     this.parts.store.run(sql, person, agent, subject, JSON.stringify(state));
   }
 
-  change(watch: Watch, change: Partial<State>): Watch {
+  change(watch: Watch, change: Partial<State>): void {
     const { id, person, agent, subject, ...state } = { ...watch, ...change };
     this.parts.store.run("UPDATE watches SET state = ? WHERE id = ?", JSON.stringify(state), id);
-    return { ...watch, ...change };
   }
 
   remove({ id }: Watch): void {

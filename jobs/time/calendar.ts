@@ -1,4 +1,4 @@
-/** The names and the arithmetic of days. A day is the wall time of its midnight. */
+/** The arithmetic of days. A day is the wall time of its midnight. */
 import { DAY } from "../../core/clock.ts";
 
 export const WEEK = 7 * DAY;
@@ -6,12 +6,6 @@ export const WEEK = 7 * DAY;
 export const LAST = -1;
 export const WORKDAYS = [1, 2, 3, 4, 5];
 export const WEEKEND = [6, 0];
-
-export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-export const MONTHS = [
-  ...["January", "February", "March", "April", "May", "June", "July"],
-  ...["August", "September", "October", "November", "December"],
-];
 
 /** Months count from 0 and weekdays from Sunday, as in `Date`. */
 export function dateOf(wall: number) {

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
 import { timeOfDay } from "../../core/wall-clock.ts";
 import { dateOf, LAST } from "./calendar.ts";
 import { cronFault } from "./cron.ts";
-import { clockWords } from "./describe.ts";
+import { wallWords } from "./describe.ts";
 import { hoursOf, readingsOf } from "./hours.ts";
 import { ask } from "./once.ts";
 import { has, type Phrase } from "./phrase.ts";
@@ -23,7 +23,7 @@ export function timeFields(
   if (readings.length > 1) {
     return ask(
       "Which do you mean?",
-      readings.map((times) => times.map(clockWords).join(" and ")),
+      readings.map((times) => times.map(wallWords).join(" and ")),
     );
   }
   const [times = []] = readings;

@@ -3,7 +3,8 @@ import { createRequire } from "node:module";
 import type * as Chrono from "chrono-node/en";
 import { HOUR, MINUTE, SECOND } from "../../core/clock.ts";
 import { code } from "../../core/markdown.ts";
-import { daysInMonth, LAST, MONTHS, WEEKDAYS, WEEKEND, WORKDAYS } from "./calendar.ts";
+import { MONTHS, WEEKDAYS } from "../../core/words.ts";
+import { daysInMonth, LAST, WEEKEND, WORKDAYS } from "./calendar.ts";
 import { has, type Phrase, type Rule, repeats, rule } from "./phrase.ts";
 
 const ON = "(?:(?:on|by) )?(?:the )?";

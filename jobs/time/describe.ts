@@ -1,8 +1,8 @@
 /** Schedules in plain words, with no sign that Markdown would read. */
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/clock.ts";
 import { dayOf, offsetAt, timeOfDay, wallTime } from "../../core/wall-clock.ts";
-import { count, moment, span } from "../../core/words.ts";
-import { dateOf, MONTHS, WEEK, WEEKDAYS } from "./calendar.ts";
+import { count, dayWords, listed, MONTHS, ordinal, span, WEEKDAYS } from "../../core/words.ts";
+import { dateOf, WEEK } from "./calendar.ts";
 import { cronLine } from "./cron.ts";
 import type { Present, Schedule } from "./schedule.ts";
 
@@ -28,17 +28,17 @@ export function describe(schedule: Schedule, present: Present): string {
   const [amount, unit] = every % WEEK === 0 ? [every / WEEK, weekday] : [every / DAY, "day"];
   const many = unit === "day" ? `${amount} days` : `${amount} weeks on ${weekday}`;
   const days = [unit, `other ${unit}`][amount - 1] ?? many;
-  return `every ${days} at ${clockWords(wall)}${place}${start}`;
+  return `every ${days} at ${wallWords(wall)}${place}${start}`;
 }
 
 export function describeMoment(at: number, { now, zone }: Present): string {
   const wall = wallTime(at, zone);
   const near = NEAR_DAYS[(dayOf(wall) - dayOf(wallTime(now, zone))) / DAY + 1];
-  return `${near ?? `on ${moment(at, zone).split(",")[0]}`} at ${clockWords(wall)}`;
+  return `${near ?? `on ${dayWords(at, zone)}`} at ${wallWords(wall)}`;
 }
 
-/** "08:30", of a wall time or a time of day. */
-export function clockWords(wall: number): string {
+/** "08:30", of a wall time or a time of day, for which no zone is needed. */
+export function wallWords(wall: number): string {
   return new Date(timeOfDay(wall)).toISOString().slice(11, 16);
 }
 
@@ -79,9 +79,9 @@ function zoneWords(zone: string, now: number): string {
 
 function cronWords(cron: string): string {
   const { times, everyHour, describe, fields } = cronLine(cron);
-  const days = daysWords(fields.date, fields.month, fields.weekday);
+  const days = cronDays(fields.date, fields.month, fields.weekday);
   if (days && times.length <= MOST_TIMES_LISTED) {
-    return `${days} at ${listed(times.map(clockWords))}`;
+    return `${days} at ${listed(times.map(wallWords))}`;
   }
   const [first = 0, second = 0, last = 0] = [times[0], times[1], times.at(-1)];
   const gap = second - first;
@@ -98,19 +98,19 @@ function cronWords(cron: string): string {
     return `every hour at ${count(first / MINUTE, "minute")} past`;
   }
   const hours =
-    first === 0 && last + gap === DAY ? "" : ` from ${clockWords(first)} to ${clockWords(last)}`;
+    first === 0 && last + gap === DAY ? "" : ` from ${wallWords(first)} to ${wallWords(last)}`;
   return `${everyWords(gap)}${hours}${days === "every day" ? "" : `, ${days}`}`;
 }
 
 /** For the days that people ask for in words. The library describes the rest. */
-function daysWords(date: string, month: string, weekday: string): string | undefined {
+function cronDays(date: string, month: string, weekday: string): string | undefined {
   const months = numbersIn(month)?.map((number) => MONTHS[number - 1] ?? "");
   if (month !== "*" && !months) return undefined;
   const ofMonths = `of ${months ? listed(months) : "every month"}`;
   if (date === "*") {
     const [, day, nth] = /^([0-7])(?:#(\d)|L)$/.exec(weekday) ?? [];
     if (day) {
-      return `on the ${nth ? ordinal(nth) : "last"} ${WEEKDAYS[Number(day) % 7]} ${ofMonths}`;
+      return `on the ${nth ? ordinal(Number(nth)) : "last"} ${WEEKDAYS[Number(day) % 7]} ${ofMonths}`;
     }
     const numbers = numbersIn(
       weekday === "*" ? "0-6" : weekday.replace(/[A-Z]{3}/g, weekdayNumber),
@@ -126,7 +126,7 @@ function daysWords(date: string, month: string, weekday: string): string | undef
   if (months?.length === 1 && /^\d+$/.test(date)) {
     return `every ${date === "29" && month === "2" ? "leap " : ""}year on ${date} ${months[0]}`;
   }
-  const dates = date.split(",").map((each) => (each === "L" ? "last day" : ordinal(each)));
+  const dates = date.split(",").map((each) => (each === "L" ? "last day" : ordinal(Number(each))));
   return `on the ${listed(dates)} ${ofMonths}${!months && /29|3[01]/.test(date) ? " that has one" : ""}`;
 }
 
@@ -140,13 +140,4 @@ function numbersIn(field: string): number[] | undefined {
     Array.from({ length: to - from + 1 }, (_, step) => from + step),
   );
   return numbers.every((range) => range.length > 0) ? numbers.flat() : undefined;
-}
-
-function ordinal(digits: string): string {
-  const number = Number(digits);
-  return `${number}${(Math.floor(number / 10) !== 1 && ["th", "st", "nd", "rd"][number % 10]) || "th"}`;
-}
-
-function listed(items: readonly string[]): string {
-  return items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join("");
 }

@@ -1,4 +1,8 @@
-/** Reads words into a phrase, from left to right. Unless every word is read, there is no phrase. */
+/**
+ * Reads words into a phrase, from left to right. Unless every word is read, there is no phrase.
+ * chrono-node can't take its place: it reads no repeats, guesses where this asks ("tomorrow at 5"),
+ * and passes over what it doesn't know, so that "9am Tokyo time" is nine o'clock at home.
+ */
 import { BETWEEN, CLOCK_RULES } from "./clock-rules.ts";
 import { DAY_RULES } from "./day-rules.ts";
 import { agrees } from "./hours.ts";

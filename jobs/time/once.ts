@@ -2,7 +2,7 @@
 import { DAY } from "../../core/clock.ts";
 import { dayOf, instantOf, timeOfDay, wallTime } from "../../core/wall-clock.ts";
 import { coming, dateOf, daysInMonth, inWeekOf, LAST, monthsAfter, WEEK } from "./calendar.ts";
-import { clockWords, describeMoment } from "./describe.ts";
+import { describeMoment, wallWords } from "./describe.ts";
 import { hoursOf, isSmallHour, likely } from "./hours.ts";
 import { DAY_SLOTS, has, namesDay, namesTime, type Phrase, without } from "./phrase.ts";
 import type { Present, Reading } from "./schedule.ts";
@@ -126,14 +126,14 @@ function settle(moments: number[], present: Present, wallAt?: (at: number) => nu
   if (at === undefined) return passed(Math.max(...moments), present);
   if (other === undefined) return { schedule: { kind: "once", at } };
   const words = (each: number) =>
-    wallAt ? clockWords(wallAt(each)) : describeMoment(each, present);
+    wallAt ? wallWords(wallAt(each)) : describeMoment(each, present);
   return ask("Which do you mean?", future.map(words));
 }
 
 function passed(at: number, present: Present): Reading {
   const wall = wallTime(at, present.zone);
   const today = dayOf(wall) === dayOf(wallTime(present.now, present.zone));
-  const options = today ? [`tomorrow at ${clockWords(wall)}`] : [];
+  const options = today ? [`tomorrow at ${wallWords(wall)}`] : [];
   return ask(
     `That time has passed: it was ${describeMoment(at, present)}. When should it be?`,
     options,

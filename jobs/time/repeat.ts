@@ -1,7 +1,8 @@
 /** From a phrase to a repeat: a cron line where the calendar decides, and otherwise an interval. */
 import { DAY, HOUR, MINUTE, SECOND } from "../../core/clock.ts";
 import { dayOf, instantOf, timeOfDay, wallTime } from "../../core/wall-clock.ts";
-import { coming, dateOf, MONTHS, WEEK } from "./calendar.ts";
+import { MONTHS } from "../../core/words.ts";
+import { coming, dateOf, WEEK } from "./calendar.ts";
 import { cronLine } from "./cron.ts";
 import { line, monthly, TOO_INTRICATE, timeFields, weekly } from "./cron-fields.ts";
 import { hoursOf, likely, readingsOf } from "./hours.ts";

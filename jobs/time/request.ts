@@ -2,8 +2,6 @@
 import { barePhraseOf } from "./grammar.ts";
 import { completed, LINK, laterWhen, leadingWhen, type Split } from "./split.ts";
 
-export { splitWhen } from "./split.ts";
-
 const LONGEST_REQUEST = 2000;
 
 const COURTESY = `(?:(?:hey|hi|hello|ok|okay|oh|reeve|please|pls|plz|just|also|(?:can|could|would|will) (?:you|u)|i(?: need| want|['’]d like| would like) you to)[,!:]? ){0,5}`;

@@ -1,4 +1,5 @@
 /** When something happens. It is stored as JSON. */
+import type { Call } from "../../core/tool.ts";
 
 export type Schedule =
   | { readonly kind: "once"; readonly at: number }
@@ -16,6 +17,11 @@ export type Schedule =
 export interface Present {
   readonly now: number;
   readonly zone: string;
+}
+
+/** As of the call, so that "in an hour" means the same when its card is answered later. */
+export function presentOf({ at, context }: Call): Present {
+  return { now: at, zone: context.person.timezone };
 }
 
 export type Reading =

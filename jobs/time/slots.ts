@@ -4,7 +4,7 @@ import type { Length, Slot } from "../../core/event-times.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { dayOf, instantOf, timeOfDay, wallTime } from "../../core/wall-clock.ts";
-import { moment, shorten } from "../../core/words.ts";
+import { dayWords, shorten } from "../../core/words.ts";
 import { dateOf, inWeekOf, monthsAfter, WEEK } from "./calendar.ts";
 import { LONGEST_WHEN, phraseOf } from "./grammar.ts";
 import { hoursOf, likely } from "./hours.ts";
@@ -61,7 +61,7 @@ export function dayNamed(phrase: Phrase, today: number): number {
   if (![day, other ?? day].every((each) => Math.abs(each - today) < FARTHEST))
     throw new Problem(TOO_FAR.refusal);
   if (other === undefined) return day;
-  const [one, two] = [day, other].map((each) => moment(each, "UTC").slice(0, -7));
+  const [one, two] = [day, other].map((each) => dayWords(each, "UTC"));
   throw new Problem(`That may be ${one} or ${two}. Give the one that is meant.`);
 }
 

@@ -5,7 +5,6 @@ import type { Present, Schedule } from "../time/schedule.ts";
 
 /** The values of `on` in `job_create`. */
 export const TRIGGER_KINDS = ["page", "feed", "file", "message", "job", "webhook"] as const;
-export type TriggerKind = (typeof TRIGGER_KINDS)[number];
 
 /** Characters of a change or a message that go along. */
 export const MAX_CARRIED = 8000;
@@ -18,7 +17,7 @@ export interface Wanted {
 }
 
 export interface Trigger {
-  readonly kind: TriggerKind;
+  readonly kind: (typeof TRIGGER_KINDS)[number];
   /** A few words for the model on what `target` is. */
   readonly target: string;
   /** Whether it has to look for itself, so that `when` says how often. */

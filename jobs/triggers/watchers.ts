@@ -2,7 +2,6 @@
  * Looks at pages and feeds on due rows, and sets a job off only when one has changed. What was seen
  * is stored in the transaction that does so, and a look stays due until it has been stored.
  */
-
 import { permits } from "../../brain/gate/gate.ts";
 import type { Background } from "../../brain/run/background.ts";
 import type { Halt } from "../../brain/run/halt.ts";
@@ -17,12 +16,11 @@ import type { Openers } from "../../core/openers.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Store } from "../../core/store.ts";
 import type { Call } from "../../core/tool.ts";
-import { presentOf } from "../control/planning.ts";
 import type { Cue, Job } from "../scheduler/job.ts";
 import type { Jobs } from "../scheduler/jobs.ts";
 import { describe, describeMoment } from "../time/describe.ts";
 import { nextAfter } from "../time/next.ts";
-import type { Present } from "../time/schedule.ts";
+import { type Present, presentOf } from "../time/schedule.ts";
 import { Looks } from "./looks.ts";
 import type { Trigger, Wanted } from "./trigger.ts";
 

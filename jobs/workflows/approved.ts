@@ -67,11 +67,10 @@ export class Approved {
   sweep(person: string, name: string): void {
     const { grants, outings } = this.parts;
     const running = outings.open(person).find((outing) => outing.name === name);
-    const [any, ...kept] = ["", this.#row(person, name)?.hash, running?.orders.hash].map(
-      (hash = "") => grantOf({ person, name, hash }),
-    );
+    const taskFor = (hash = "") => grantOf({ person, name, hash });
+    const kept = [taskFor(this.#row(person, name)?.hash), taskFor(running?.orders.hash)];
     for (const grant of grants.of(person))
-      if (any && grant.task?.startsWith(any) && !kept.includes(grant.task))
+      if (grant.task?.startsWith(taskFor()) && !kept.includes(grant.task))
         grants.revoke(CODE, grant);
   }
 

@@ -2,7 +2,6 @@
  * Takes a workflow from step to step. Each move is made in the transaction that ends a step's run or
  * wait, so after a crash no finished step is taken again and none is left out.
  */
-
 import type { Workers } from "../../brain/delegation/workers.ts";
 import type { Grants } from "../../brain/gate/grants.ts";
 import type { Background } from "../../brain/run/background.ts";
@@ -23,12 +22,11 @@ import { endOfWait, keep, nextStep } from "./course.ts";
 import { forPerson, labelOf, plainly } from "./filling.ts";
 import { type Course, isOver, type Outing, type Outings, taskOf } from "./outings.ts";
 import type { Telling } from "./telling.ts";
-import { briefFor, resultOf, toolsOf } from "./work.ts";
+import { briefFor, resultOf, SHOWN, toolsOf } from "./work.ts";
 import { holds, modelTarget, type Step, type Work } from "./workflow.ts";
 
 const MAX_RUNS = 500;
 const ANSWERS_IN_A_STEP = 20;
-const SHOWN = 3000;
 
 /** Call each method in a transaction. */
 export class Conductor {
@@ -57,7 +55,9 @@ export class Conductor {
       for (const outing of context.task ? outings.open(context.person.id) : [])
         if (outing.course.parent === id) this.stop(outing);
     });
-    people.on("role", ({ id }) => outings.open(id).forEach((outing) => void this.stop(outing)));
+    people.on("role", ({ id }) => {
+      for (const outing of outings.open(id)) this.stop(outing);
+    });
   }
 
   /** Also for one that is paused or has failed. */

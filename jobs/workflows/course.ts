@@ -91,7 +91,9 @@ export function listIn(text: string): string[] {
     const list: unknown = JSON.parse(lines.join("\n"));
     if (Array.isArray(list))
       return list.map((item) => (typeof item === "string" ? item : JSON.stringify(item)));
-  } catch {}
+  } catch {
+    // Then it is a list of lines.
+  }
   return lines.map((line) => line.trim().replace(/^(?:[-*•]|\d+[.)])\s+/, ""));
 }
 

@@ -8,6 +8,7 @@ import type { Person } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Call, Failure } from "../../core/tool.ts";
 import type { Approved } from "./approved.ts";
+import { cardFor } from "./card.ts";
 import { WORKFLOWS } from "./workflow.ts";
 
 export const NOT_IN_PRIVATE = "A private conversation can't use workflows.";
@@ -53,7 +54,8 @@ export class Files {
       draft === undefined
         ? library.read(person, called, String)
         : { hash: fingerprint(Buffer.from(draft)), content: draft };
-    const { parseWorkflow, termsOf, cardFor } = await import("./terms.ts");
+    const { parseWorkflow } = await import("./format.ts");
+    const { termsOf } = await import("./terms.ts");
     try {
       const workflow = parseWorkflow(text);
       const terms = await termsOf(workflow, toolbox.all(), call, choices);
@@ -64,7 +66,10 @@ export class Files {
         ...(draft === undefined ? [] : [call.label]),
       );
       return {
-        ...{ workflow, hash, terms, isApproved: approved.holds(version) },
+        workflow,
+        hash,
+        terms,
+        isApproved: approved.holds(version),
         label: { ...label, localOnly: label.localOnly || library.isLocalOnly(person) },
         card: (heading: string) => cardFor(heading, text, workflow, terms),
         approve: () => approved.add(version, workflow.phrase, terms, label),

@@ -1,7 +1,7 @@
 /** What a workflow's file may hold. Each message is the fix. */
 import { z } from "zod";
 import { MAX_VALUE } from "../../core/variables.ts";
-import type { Deed } from "./workflow.ts";
+import type { Instruction } from "./workflow.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "write text").transform(String);
 const text = scalar.pipe(z.string().trim().min(1, "write some text"));
@@ -51,7 +51,7 @@ const given = z
 
 export const LISTS = ["then", "else", "steps", "on_failure"] as const;
 
-export type Written = Deed & { name?: string; save?: string } & {
+export type Written = Instruction & { name?: string; save?: string } & {
   [List in (typeof LISTS)[number]]?: unknown[];
 };
 
@@ -89,7 +89,10 @@ export const KINDS: Readonly<Record<string, z.ZodType<Written>>> = {
   }).transform(({ branch, ...rest }) => ({ kind: "branch" as const, condition: branch, ...rest })),
   for_each: keys({
     for_each: z.union([z.array(text), text], 'write a list, or "{{variable}}"'),
-    ...{ as: name.default("item"), steps, save: name.optional(), ...named },
+    as: name.default("item"),
+    steps,
+    save: name.optional(),
+    ...named,
   }).transform(({ for_each, ...rest }) => ({ kind: "for_each" as const, list: for_each, ...rest })),
   go_to: keys({ go_to: name, times: upTo(100).optional(), ...named }).transform(
     ({ go_to, ...rest }) => ({ kind: "go_to" as const, text: go_to, ...rest }),

@@ -4,7 +4,7 @@ import { decodeText } from "../../core/decode.ts";
 import { fingerprint } from "../../core/disk.ts";
 import { CODE, derive, isOutside, outside, trusted } from "../../core/label.ts";
 import type { Library } from "../../core/library.ts";
-import { block, literal, unmarked } from "../../core/markdown.ts";
+import { block, literal, paragraphs, unmarked } from "../../core/markdown.ts";
 import { type Call, defineTool, type Tool } from "../../core/tool.ts";
 import { signatureOf } from "../../core/variables.ts";
 import { shorten } from "../../core/words.ts";
@@ -71,7 +71,7 @@ export function showingTool(parts: {
         const list = lines.join("\n") || NONE;
         const marked = { ...trusted(CODE), localOnly: library.isLocalOnly(person) };
         const label = derive(CODE, [marked, ...all.map((each) => each.label)]);
-        const content = [file, unmarked(list)].filter(Boolean).join("\n\n");
+        const content = paragraphs(file, unmarked(list));
         const source = { kind: "workflow", name: name ?? "list" };
         const shown = file ? `${block(file)}\n\n${list}` : `${list}\n\n${USAGE}`;
         return { ok: true, output: isOutside(label) ? { source, content } : content, label, shown };

@@ -10,6 +10,7 @@ import { isOutside } from "../../core/label.ts";
 import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Call, type Change, defineTool, type Failure, type Tool } from "../../core/tool.ts";
+import { reachOf } from "../control/destinations.ts";
 import { type Choices, choices, choicesIn, startOf } from "./choices.ts";
 import type { Conductor } from "./conductor.ts";
 import { COMMON, type Files, refusing } from "./files.ts";
@@ -61,7 +62,6 @@ export function startingTool(parts: {
     // A job is set up by preparing this call, which may well be while its workflow is under way.
     if (!isApproved) outings.checkRoom(person.id, name);
     const scope = scopeOf(name, args.from);
-    const reach = ["you", ...terms.places.map((place) => code(place.name))].join(", ");
     // Its grant holds for outside values too, which a yes for an hour must not unlock.
     const mustBeNamed = isOutside(call.label) && (bounds?.effects?.includes("send") ?? true);
     const isNamed = grants
@@ -77,7 +77,7 @@ export function startingTool(parts: {
       // With no scope, no grant can stand in for the card that shows the file.
       ...(isApproved
         ? {
-            card: `${question}\n\nIt may reach: ${reach}`,
+            card: `${question}\n\nIt may reach: ${reachOf(terms.places)}`,
             scope,
             ...(mustBeNamed && { effect: "send" }),
           }
@@ -88,8 +88,14 @@ export function startingTool(parts: {
         if (task) runs.wait(run, "workflow");
         const allowance = less(workers.leftFor({ id: run, context }, steps.of(run)), KEPT_BACK);
         const course: Course = {
-          ...{ state: "going", ...beginning, loops: {}, turns: {}, runs: [] },
-          ...{ left: allowance, since: clock.now(), parent: task && run },
+          state: "going",
+          ...beginning,
+          loops: {},
+          turns: {},
+          runs: [],
+          left: allowance,
+          since: clock.now(),
+          parent: task && run,
           under: isLent ? (task.under ?? task.id) : undefined,
         };
         const orders = { workflow, hash, label, address, limits, allowance };

@@ -95,6 +95,7 @@ export function steering(parts: {
         );
       if (goesOn(order) && call.context.private) throw new Problem(NOT_IN_PRIVATE);
       const planned = () => plan(outings.latest(person.id, order.name), order, call);
+      // Once now, so that nobody is asked about what would be refused, and afresh when it is allowed.
       planned();
       // A model that is told to carry on must not be what repeats an action.
       const { state, hasActed } = outings.latest(person.id, order.name)?.course ?? {};

@@ -10,7 +10,7 @@ import { MINUTE, SECOND } from "../../core/clock.ts";
 import type { Timetable } from "../../core/due.ts";
 import type { Services } from "../../core/feature.ts";
 import { CODE, derive, isOutside, MODEL, trusted } from "../../core/label.ts";
-import { code, unmarked } from "../../core/markdown.ts";
+import { code, paragraphs, unmarked } from "../../core/markdown.ts";
 import type { Result } from "../../core/tool.ts";
 import { moment } from "../../core/words.ts";
 import { isOver, type Outing, type Outings } from "./outings.ts";
@@ -83,7 +83,7 @@ export class Telling {
     if (!person || (parent && lines.length === 0)) return;
     const { text, label, links, files } = this.#outcome(outing);
     const post = {
-      markdown: [text, lines.join("\n")].filter(Boolean).join("\n\n"),
+      markdown: paragraphs(text, lines.join("\n")),
       links,
       ...(buttons.length > 0 && { buttons }),
       ...(files.length > 0 && { files }),
@@ -123,13 +123,13 @@ export class Telling {
     const remedy =
       course.state === "failed" &&
       `${code(`/workflow resume ${name}`)} takes that step again${repeats}${skip}.`;
-    const text = [
+    const text = paragraphs(
       `The workflow ${code(name)} ${this.standing(outing)}.`,
       words && aboveReceipts(words.text),
       remedy,
-    ];
+    );
     return {
-      text: text.filter(Boolean).join("\n\n"),
+      text,
       label: derive(MODEL, [orders.label, words?.label ?? orders.label]),
       links: words ? words.links : [],
       files: course.runs

@@ -3,15 +3,16 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { permits } from "../../brain/gate/gate.ts";
 import type { Choices } from "../../brain/models/choices.ts";
-import { findLinks, normalizeUrl } from "../../core/links.ts";
-import { block, code, literal } from "../../core/markdown.ts";
+import { findLinks } from "../../core/links.ts";
+import { code, literal } from "../../core/markdown.ts";
 import { nearest } from "../../core/nearest.ts";
 import { abilitiesOf } from "../../core/person.ts";
-import { Problem } from "../../core/problem.ts";
+import { Problem, unlessProblem } from "../../core/problem.ts";
 import type { Call, Destination, Tool } from "../../core/tool.ts";
 import { isAlwaysAllowed, toolsNamed } from "../../core/tool-limits.ts";
 import { fill, namesIn } from "../../core/variables.ts";
-import { presentOf } from "../control/planning.ts";
+import { addressesIn, distinct } from "../control/destinations.ts";
+import { presentOf } from "../time/schedule.ts";
 import type { Terms } from "./approved.ts";
 import { endOfWait } from "./course.ts";
 import { COMMON } from "./files.ts";
@@ -19,8 +20,6 @@ import { isAlone } from "./filling.ts";
 import { namesWithin } from "./paths.ts";
 import { callFor, SEQUENCE } from "./work.ts";
 import { type Fault, modelTarget, quote, refuse, type Step, type Workflow } from "./workflow.ts";
-
-export { parseWorkflow } from "./format.ts";
 
 const fetches = ({ effect }: Tool) => effect === "fetch";
 
@@ -68,12 +67,13 @@ export async function termsOf(
         );
       const tool = take(step.text);
       checkArguments(tool, step.with);
-      if (fetches(tool)) places.push(...addressesIn(String(step.with.url)));
+      if (fetches(tool)) places.push(...fixedAddressesIn(String(step.with.url)));
       places.push(...namedIn(step.with).flatMap((named) => placesOf(tool, named, call)));
     }
     if (step.kind === "prompt") {
       const { tools: named, unknown } = toolsNamed(step.tools, usable);
-      if ([...unknown, ...named].map(take).some(fetches)) places.push(...addressesIn(step.text));
+      if ([...unknown, ...named].map(take).some(fetches))
+        places.push(...fixedAddressesIn(step.text));
       if (!step.model) return;
       // The file outlives this conversation, whose own model therefore counts for nothing.
       const { caution } = choices.wish({ ...context, model: undefined }, step.model);
@@ -97,7 +97,7 @@ export async function termsOf(
   }
   return {
     tools: [...tools].map(({ name }) => name).filter((name) => !isAlwaysAllowed(name)),
-    places: [...new Map(places.map((place) => [place.target, place])).values()],
+    places: distinct(places),
   };
 }
 
@@ -129,16 +129,8 @@ function checkArguments(tool: Tool, given: Readonly<Record<string, unknown>>): v
 }
 
 /** The recipients, folders and sites that the file itself names. One that a variable chooses is not among them. */
-function namedIn({
-  to,
-  cc,
-  bcc,
-  path,
-  url,
-  folder,
-  account,
-  calendar,
-}: Readonly<Record<string, unknown>>): string[] {
+function namedIn(given: Readonly<Record<string, unknown>>): string[] {
+  const { to, cc, bcc, path, url, folder, account, calendar } = given;
   const recipients = [to, cc, bcc].flat().filter(Boolean).join(", ");
   const above = typeof path === "string" && !isAlone(path) && `${dirname(path)}/`;
   const site = typeof url === "string" && URL.parse(url)?.origin;
@@ -147,21 +139,17 @@ function namedIn({
   );
 }
 
-function addressesIn(text: string): Destination[] {
-  return findLinks(text)
-    .filter(({ start, end }) => !text.slice(start, end + 2).includes("{{"))
-    .flatMap(({ start, end }) => normalizeUrl(text.slice(start, end)) ?? [])
-    .map((target) => ({ target, name: target }));
+function fixedAddressesIn(text: string): Destination[] {
+  const fixed = findLinks(text).filter(
+    ({ start, end }) => !text.slice(start, end + 2).includes("{{"),
+  );
+  return addressesIn(text, fixed);
 }
 
+/** A place that the tool would refuse is simply not granted. */
 function placesOf(tool: Tool, named: string, { context }: Call): Destination[] {
-  try {
-    return [tool.destination?.(named, context) ?? []].flat();
-  } catch (error) {
-    // Such a place is simply not granted.
-    if (error instanceof Problem) return [];
-    throw error;
-  }
+  const place = unlessProblem(() => tool.destination?.(named, context));
+  return place ? [place] : [];
 }
 
 /** The version of the sequence that there is now. */
@@ -179,27 +167,4 @@ async function sequenceOf(step: Step & { kind: "tool" | "sequence" }, tool: Tool
   const [place] = ("errand" in action && action.errand?.destinations) || [];
   if (place) return place;
   throw new Problem(("shown" in action && action.shown) || "That sequence can't be replayed.");
-}
-
-export function cardFor(
-  heading: string,
-  text: string,
-  { phrase }: Workflow,
-  { tools, places }: Terms,
-): string {
-  const terms = [
-    phrase && `It starts whenever you write ${code(phrase)}`,
-    `Tools: ${tools.map(code).join(", ") || "none"}`,
-    `May reach: ${["you", ...places.map(({ name }) => code(name))].join(", ")}`,
-  ];
-  return [
-    heading,
-    block(text.trim()),
-    terms.flatMap((term) => (term ? `- ${term}` : [])).join("\n"),
-    tools.length > 0 &&
-      "Each time that it runs, until the file is edited, it will use these without asking, so whatever it reads may reach those places. It asks for anything else, and each time for paying, deleting for good, or a command with the internet or no sandbox.",
-    ...places.map(({ caution }) => caution && `⚠️ ${caution}`),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
 }

@@ -6,7 +6,7 @@ import type { Run } from "../../brain/run/runs.ts";
 import { isCall, type NewStep, planned, type Steps } from "../../brain/run/steps.ts";
 import type { Shortcut } from "../../core/command.ts";
 import { CODE, derive, trusted } from "../../core/label.ts";
-import { block } from "../../core/markdown.ts";
+import { block, paragraphs } from "../../core/markdown.ts";
 import { type Catalogue, toolsNamed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
 import {
@@ -26,9 +26,10 @@ const ORDERS =
   "[This is one step of a workflow that the person set up. Do only this. Your answer is the step's result, so give that and nothing else.]";
 /** The `ask` tool takes 2,000 characters. */
 const ROOM_IN_A_QUESTION = 1900;
-const SHOWN = 3000;
+/** Characters of a result that the person is shown. */
+export const SHOWN = 3000;
 
-export interface Result extends Value {
+interface StepResult extends Value {
   /** `barred`: a person said no or nothing, or an action's outcome is unknown. No file overrules that. */
   readonly how: "done" | "failed" | "barred";
   readonly acted: boolean;
@@ -72,7 +73,7 @@ export function resultOf(
   run: Run,
   report: Report,
   { steps, workers }: { steps: Steps; workers: Workers },
-): Result {
+): StepResult {
   const own = steps.of(run.id);
   const calls = own.filter(isCall);
   const actions = steps.actionsIn([run.id]);
@@ -95,7 +96,7 @@ export function resultOf(
     if (outcome !== "done" || !text || wasCutShort)
       return { how: "failed", text: remark || "The model didn't finish.", label, acted };
     // The remark may warn that it claims something which it did not do.
-    const words = { text: [text, remark].filter(Boolean).join("\n\n"), label, links: post.links };
+    const words = { text: paragraphs(text, remark), label, links: post.links };
     return { how: "done", text, label, acted, words };
   }
   const { label, state, fault, shown, acts } = last;

@@ -8,7 +8,7 @@ export const WORKFLOWS: Kind = { noun: "workflow", extension: ".yaml", maxBytes:
 export const RUN = "workflow_run";
 export const CONTROL = "workflow_control";
 
-export interface Condition {
+interface Condition {
   readonly value?: string;
   readonly is?: string;
   readonly contains?: string;
@@ -35,7 +35,7 @@ export type Work = { readonly check?: Condition } & (
   | { readonly kind: "ask"; readonly text: string; readonly options: readonly string[] }
 );
 
-export type Deed =
+export type Instruction =
   | Work
   | { readonly kind: "wait"; readonly text: string }
   | { readonly kind: "end"; readonly text: string }
@@ -43,7 +43,7 @@ export type Deed =
   | { readonly kind: "for_each"; readonly list: string | readonly string[]; readonly as: string }
   | { readonly kind: "go_to"; readonly text: string; readonly times?: number };
 
-export type Step = Deed & {
+export type Step = Instruction & {
   readonly line: number;
   readonly name?: string;
   readonly save?: string;

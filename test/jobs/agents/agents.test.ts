@@ -83,7 +83,8 @@ test("an objective and autonomy are separate, and wakes keep to their hours and 
   await until("2026-03-03T03:00:00Z");
   expect(wakes()).toEqual([]);
   await ana.ask("/agents free", /in its quiet hours\. Next today at 04:00/);
-  plays.wake = inTurn(call("run_next", { when: "in 1 hour" }), SILENCE);
+  // Short of the hour, since `until` lets some seconds pass while Telegram reconnects.
+  plays.wake = inTurn(call("run_next", { when: "in 55 minutes" }), SILENCE);
   for (const hour of [4, 5, 6]) await until(`2026-03-03T0${hour}:00:00Z`);
   expect(wakes().map(({ messages }) => /agent "(\w+)"/.exec(messages[0].content)[1])).toEqual(
     Array(4).fill("free"),
@@ -100,7 +101,7 @@ test("an objective and autonomy are separate, and wakes keep to their hours and 
   expect(shownIn(wakes().at(-1))).toContain("say ahoy");
 
   // Without an objective it follows up on what it was asked, and on nothing of its own.
-  const again = call("run_next", { when: "in 1 hour" });
+  const again = call("run_next", { when: "in 55 minutes" });
   plays.wake = inTurn(call("agent_goal", { goal: "Chase Rui" }), again, "Will do.");
   await ana.ask("/agents idle wake chase Rui", "Will do.");
   plays.wake = inTurn(

@@ -32,6 +32,8 @@ test("a small model's sloppy call still ends in a useful agent, which halts and 
   const wider = await propose("agent_save", { name, tools: ["web", "files"], effects: ["read"] });
   expect(wider.text).toMatch(/What changes: tools, effects.*can't use file_write, web_fetch/s);
   await ana.choose(wider, "Deny", "Told");
+  expect((await propose("agent_list", { name })).text).toContain("Objective: Find a flat");
+  await ana.ask(`/why ${name}`, "Objective: Find a flat");
 
   // As if it had been killed between the change and its copy.
   await reeve.idle();

@@ -127,7 +127,7 @@ test("a snooze outlasts a move to another time zone", async () => {
   const { reeve, ana, until, outcomes } = await withJobs();
   await ana.ask("remind me every day at 10:00 to drink", "Set reminder");
   await until("2026-03-02T10:00:00Z");
-  await ana.ask("/snooze 1 hour", "Snoozed");
+  await ana.ask("/snooze 11am", "Snoozed");
   await ana.ask("/timezone Europe/Oslo", "Oslo");
   await until("2026-03-02T11:00:00Z");
   expect(outcomes()).toEqual(["snoozed", "delivered"]);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { reminderIn, splitWhen } from "../../../jobs/time/request.ts";
+import { reminderIn } from "../../../jobs/time/request.ts";
+import { splitWhen } from "../../../jobs/time/split.ts";
 
 test.each([
   ["Remind me in 20 minutes to call Sam", "in 20 minutes", "call Sam"],
