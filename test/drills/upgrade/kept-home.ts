@@ -21,6 +21,19 @@ export const keptHomes = () =>
 
 export const readKept = (name, file) => readFileSync(join(HOMES, name, file), "utf8");
 
+export const promisesOf = (name) => JSON.parse(readKept(name, "home.json"));
+
+export function portsOf({ telegram, model, site, search }, more) {
+  const servers = Object.entries({ telegram, model, site, search, ...more });
+  return Object.fromEntries(servers.map(([key, { url }]) => [key, new URL(url).port]));
+}
+
+/** What a person sent, from its entry under `uploads` in `home.json`. */
+export function fileFor({ id, text, speaks }, speech) {
+  if (speaks) return speech.record(speaks, { id, as: "voice" });
+  return { id, name: `${id}.txt`, type: "text/plain", data: text, as: "document" };
+}
+
 const pathsIn = (folder) => readdirSync(folder, { recursive: true }).sort();
 
 function put(path, content) {
@@ -75,5 +88,5 @@ export function unpack(name, root, ports) {
   for (const [path, content] of Object.entries(files)) put(join(root, path), content);
   const database = load(read("reeve.sql"));
   put(join(root, "reeve.db"), database.serialize());
-  return { database, files, promises: JSON.parse(read("home.json")) };
+  return { database, files };
 }

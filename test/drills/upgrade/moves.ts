@@ -1,5 +1,5 @@
 /**
- * Where a migration moves or rewrites stored values on purpose, declare it here, with a query on the
+ * Where a migration adds, moves or rewrites stored values on purpose, declare it here, with a query on the
  * new schema that gives the table back as it was, under its old column names:
  *
  *   { migration: 4, table: "mutes", asItWas: "SELECT person, address AS sender FROM muted_senders" }

@@ -1,33 +1,26 @@
 /** Every home that an earlier version left in fixtures/homes opens whole, and its work goes on. */
-import { readdirSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../core/database.ts";
 import { homeAt } from "../../../core/home.ts";
 import { Secrets } from "../../../core/secrets.ts";
-import { startEmbeddingServer } from "../../../fixtures/embedding-server.ts";
 import { git } from "../../../fixtures/household.ts";
-import { serve } from "../../../fixtures/loopback.ts";
 import { ManualClock } from "../../../fixtures/manual-clock.ts";
-import { conversing, startReeve } from "../../../fixtures/running-reeve.ts";
 import { scratchHome } from "../../../fixtures/scratch-home.ts";
+import { FFMPEG } from "../../../fixtures/speech.ts";
 import { MIGRATIONS } from "../../../migrations.ts";
 import { report } from "../drill.ts";
 import { columnsOf, load, rowsOf, schemaOf, tablesOf } from "./dump.ts";
-import { keptHomes, readKept, unpack } from "./kept-home.ts";
+import { keptHomes, promisesOf, readKept, unpack } from "./kept-home.ts";
+import { wantedKinds } from "./kinds.ts";
 import { MOVES } from "./moves.ts";
+import { play, reopen, serveAllDue } from "./reopening.ts";
 
-const LATER_ID = 1_000_000_000;
-
-/** A pattern for a message that has all of these. */
-const allOf = (pieces) => ({
-  test: (text) => pieces.every((piece) => text.includes(piece)),
-  toString: () => pieces.join(" and "),
-});
-
-function migrated(home = scratchHome()) {
-  openStore(home, MIGRATIONS, new ManualClock()).close();
+function migrated(home = scratchHome(), migrations = MIGRATIONS) {
+  openStore(home, migrations, new ManualClock()).close();
   const database = new Database(home.database);
   onTestFinished(() => void database.close());
   return database;
@@ -40,30 +33,18 @@ function definitions(database) {
   return Object.fromEntries(migrated.map(({ name, sql }) => [name, bare(sql)]));
 }
 
-/** Starts Reeve on the kept home. What has no stand-in here is a server that hangs up. */
-async function reopen(name) {
-  const embedder = await startEmbeddingServer({ models: [{ name: "meanings", dimensions: 32 }] });
-  const gone = await serve((request) => request.socket.destroy());
-  gone.server.on("connection", (socket) => socket.destroy());
-  onTestFinished(() => Promise.all([embedder.close(), gone.close()]));
-  const reeve = await startReeve();
-  const { telegram, model, site, search } = reeve;
-  const servers = Object.entries({ telegram, model, site, search, embedder, gone });
-  const ports = Object.fromEntries(servers.map(([key, { url }]) => [key, new URL(url).port]));
-  const { now, accounts } = JSON.parse(readKept(name, "home.json"));
-  const users = {};
-  for (const [name, id] of Object.entries(accounts)) {
-    users[name] = conversing(telegram.user({ id, name, lastId: 10_000 }));
-  }
-  telegram.renumber(LATER_ID);
-  model.answer("I went on.");
-  let promises;
-  await reeve.restart(() => {
-    for (const file of readdirSync(reeve.home)) rmSync(join(reeve.home, file), { recursive: true });
-    promises = unpack(name, reeve.home, ports).promises;
-    reeve.clock.jump(now);
-  });
-  return { reeve, users, ...promises };
+/** The tables that have lost, gained or changed a row, other than as moves.ts declares. */
+function changedTables(before, after) {
+  const version = before.pragma("user_version", { simple: true });
+  const isChanged = (table) => {
+    const move = MOVES.find((each) => each.table === table && each.migration > version);
+    const columns = columnsOf(before, table).filter((each) => !move?.dropped?.includes(each));
+    const now = rowsOf(after, move?.asItWas ? `(${move.asItWas})` : table, columns);
+    return !isDeepStrictEqual(rowsOf(before, table, columns).sort(), now.sort());
+  };
+  return tablesOf(before)
+    .map(({ name }) => name)
+    .filter(isChanged);
 }
 
 /** As `reeve memory search` finds it. */
@@ -87,22 +68,21 @@ describe.each(keptHomes())("the home %s", (name) => {
       definitions(migrated()),
     );
 
-    const version = before.pragma("user_version", { simple: true });
-    let count = 0;
-    for (const { name: table } of tablesOf(before)) {
-      const move = MOVES.find((each) => each.table === table && each.migration > version);
-      const columns = columnsOf(before, table).filter((each) => !move?.dropped?.includes(each));
-      const left = rowsOf(after, move?.asItWas ? `(${move.asItWas})` : table, columns);
-      const rows = rowsOf(before, table, columns);
-      const lost = rows.filter((row) => !left.includes(row) || !left.splice(left.indexOf(row), 1));
-      expect(lost, `rows of ${table} changed: if that is meant, say so in moves.ts`).toEqual([]);
-      count += rows.length;
-    }
-    report(`Upgrade of ${name}`, [{ measure: "rows kept", value: count }]);
+    expect(changedTables(before, after), "if that is meant, say so in moves.ts").toEqual([]);
+    const rows = tablesOf(before).flatMap((table) => rowsOf(before, table.name));
+    report(`Upgrade of ${name}`, [{ measure: "rows kept", value: rows.length }]);
   });
 
-  test("shows its people their things, and goes on with what was in mid-air", async () => {
-    const { reeve, users, secrets, histories, meanings, story } = await reopen(name);
+  test("shows its people their things, and goes on with what was in mid-air", async ({ skip }) => {
+    const { secrets, histories, meanings, uploads, story } = promisesOf(name);
+    skip(!FFMPEG && uploads.some(({ speaks }) => speaks), "its voice note needs ffmpeg");
+    const { reeve, users, files } = await reopen(name);
+    // Each start clears away the sound that the last process left.
+    const lasting = Object.keys(files).filter((path) => !path.startsWith("voice/"));
+    const changed = lasting.filter(
+      (path) => !readFileSync(join(reeve.home, path)).equals(Buffer.from(files[path])),
+    );
+    expect(changed, "files that the start changed").toEqual([]);
     const stored = new Secrets(homeAt(reeve.home), {});
     for (const [key, value] of Object.entries(secrets)) {
       expect(stored.resolve(`secret:${key}`)).toBe(value);
@@ -110,28 +90,40 @@ describe.each(keptHomes())("the home %s", (name) => {
     for (const [folder, commit] of Object.entries(histories)) {
       expect(git(join(reeve.home, folder), "log", "--format=%H")).toContain(commit);
     }
-    for (const { who, says, presses, waits, sees } of story) {
-      const user = users[who];
-      if (waits) {
-        await reeve.received();
-        await reeve.restart(() => reeve.clock.jump(reeve.clock.now() + waits));
-      }
-      if (presses) user.pressData(presses.card, presses.data);
-      await (says ? user.ask(says, allOf(sees)) : user.sees(allOf(sees)));
-    }
+    for (const step of story) await play(reeve, users[step.who], step);
     for (const [query, words] of Object.entries(meanings)) {
       expect(await foundBy(reeve, query)).toContain(words);
     }
+    await serveAllDue(reeve);
     expect(await reeve.operations().verifyAudit()).toMatchObject({ ok: true });
     expect(reeve.logged().match(/.*"level":"?(error|fatal|50|60).*/g)).toBeNull();
   });
 });
 
-test("every table has rows in some kept home", () => {
-  const filled = keptHomes().flatMap((name) => {
+test("every table, and every kind of row, is in some kept home", async () => {
+  const homes = keptHomes().map((name) => {
     const database = load(readKept(name, "reeve.sql"));
-    return tablesOf(database).filter((table) => rowsOf(database, table.name).length > 0);
+    const later = MIGRATIONS.slice(database.pragma("user_version", { simple: true }));
+    return database.exec(later.flat().join(";"));
   });
-  const empty = tablesOf(migrated()).filter(({ name }) => !filled.some((its) => its.name === name));
-  expect(empty, "use the new table in make/, and keep a home: see CONTRIBUTING.md").toEqual([]);
+  const found = (query) => homes.flatMap((home) => home.prepare(`SELECT ${query}`).pluck().all());
+  const tables = tablesOf(migrated()).map(({ name }) => [`1 FROM ${name}`, [1]]);
+  const wanted = [...tables, ...Object.entries(await wantedKinds())];
+  const missing = wanted.flatMap(([query, values]) => {
+    const kept = found(query);
+    return values.filter((value) => !kept.includes(value)).map((value) => `${query}: ${value}`);
+  });
+  expect(missing, "use these in make/, and keep the homes: see CONTRIBUTING.md").toEqual([]);
+});
+
+test("the drill notices a migration that changes, loses or repeats a row", () => {
+  const home = scratchHome();
+  const { database: before } = unpack("0.1.0/restored", home.root, {});
+  const careless = [
+    "UPDATE people SET name = upper(name)",
+    "DELETE FROM due",
+    "INSERT INTO restores SELECT * FROM restores",
+  ];
+  const after = migrated(home, [...MIGRATIONS, careless]);
+  expect(changedTables(before, after)).toEqual(["due", "people", "restores"]);
 });

@@ -1,12 +1,8 @@
 /** Two small homes, for the states that would stop the household's work: a halt, and a restore. */
-import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { backUp } from "../../../../admin/backup/backup.ts";
-import { orderFor, restoreInto } from "../../../../fixtures/backups.ts";
 import { exampleProfile, startChatPage } from "../../../../fixtures/chat-page.ts";
 import { CHROMIUM } from "../../../../fixtures/chromium.ts";
 import { STAND_IN_MODEL } from "../../../../fixtures/model-server.ts";
-import { scratchFolder } from "../../../../fixtures/scratch.ts";
 import { call, inTurn, never } from "../../../../fixtures/world.ts";
 import { startMaking } from "./maker.ts";
 
@@ -81,7 +77,8 @@ export async function halted() {
 
 /** It has just been restored from a backup, and not started since. */
 export async function restored() {
-  const { reeve, ana, lists, promise, packed } = await startMaking({ channels: ["email"] });
+  const making = await startMaking({ channels: ["email"] });
+  const { reeve, ana, lists, promise, restoreBackup, packed } = making;
   await ana.ask("/remember I take my coffee black", "Remembered");
   await ana.ask("remind me every weekday at 8 to stretch", "Set reminder");
   promise(ana, {}, "I was restored from a backup");
@@ -90,9 +87,7 @@ export async function restored() {
   await reeve.idle();
   let files;
   await reeve.restart(async () => {
-    const file = join(scratchFolder(), "reeve.tar.gz");
-    await backUp(orderFor(reeve.home), file);
-    await restoreInto(reeve.home, file);
+    await restoreBackup();
     files = packed();
   });
   return files;

@@ -1,4 +1,7 @@
-/** `npm run keep-homes` makes this version's homes by using Reeve, and writes them to fixtures/homes. */
+/**
+ * `npm run keep-homes` makes this version's homes by using Reeve, and writes them to fixtures/homes.
+ * `npm run keep-homes -- -t killed` makes that one alone.
+ */
 import { readFileSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
@@ -9,7 +12,7 @@ import { keep } from "../kept-home.ts";
 import { listings, openCards } from "./cards.ts";
 import { halted, restored } from "./halted.ts";
 import { accounts, knowledge, people } from "./household.ts";
-import { watchKinds } from "./kinds.ts";
+import { killed } from "./killed.ts";
 import { startMaking } from "./maker.ts";
 import { unfinished } from "./mid-air.ts";
 import { automations, jobs } from "./work.ts";
@@ -40,21 +43,13 @@ async function household() {
 }
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
-const missingFrom = watchKinds();
-const made = {};
+const OF_THIS_MACHINE = [process.cwd(), process.execPath, `${homedir()}/`, `@${hostname()}`];
 
-for (const make of [household, halted, restored]) {
-  test(`the ${make.name} home is made`, async () => {
-    made[make.name] = await make();
+for (const make of [household, halted, restored, killed]) {
+  test(`the ${make.name} home is made and kept`, async () => {
+    const files = await make();
+    const text = JSON.stringify(files);
+    expect(OF_THIS_MACHINE.filter((words) => text.includes(words))).toEqual([]);
+    keep(`${version}/${make.name}`, files);
   });
 }
-
-test("they have every kind of row and nothing of this machine, and are kept", () => {
-  expect(Object.keys(made)).toHaveLength(3);
-  const missing = missingFrom(Object.values(made).map((files) => files["reeve.sql"]));
-  expect(missing, "make these, or name a kind in LEFT_OUT in kinds.ts").toEqual([]);
-  const text = JSON.stringify(made);
-  const own = [process.cwd(), process.execPath, `${homedir()}/`, `@${hostname()}`];
-  expect(own.filter((words) => text.includes(words))).toEqual([]);
-  for (const [name, files] of Object.entries(made)) keep(`${version}/${name}`, files);
-});

@@ -4,11 +4,7 @@ import { MINUTE } from "../../../../core/clock.ts";
 import { BOT } from "../../../../fixtures/household.ts";
 import { serve } from "../../../../fixtures/loopback.ts";
 import { call, inTurn, never } from "../../../../fixtures/world.ts";
-
-async function* halfAnAnswer() {
-  yield "The first half of a long answer, which is shown while the rest is being written. ";
-  await never();
-}
+import { halfAnAnswer, isFor } from "./maker.ts";
 
 export async function unfinished(making, { ben, kim, gus, family }, { speech, calendar }) {
   const { reeve, ana, allowed, promise, promisePress, stored } = making;
@@ -56,10 +52,6 @@ export async function unfinished(making, { ben, kim, gus, family }, { speech, ca
   await ana.ask("/jobs pause 6", /./);
   await ana.ask("/jobs run 5", /./);
 
-  const isFor =
-    ({ id }) =>
-    ({ chat_id }) =>
-      Number(chat_id) === id;
   reeve.telegram.fail("sendMessage", "rate-limit", { when: isFor(gus), retryAfter: 60 });
   const toGus = (answer) => (request) =>
     JSON.stringify(request.messages).includes("Are you there?") ? answer : never();
