@@ -13,7 +13,7 @@ import { backupChores } from "./admin/backup/nightly.ts";
 import type { Reeve } from "./admin/cli/reeve.ts";
 import { createOperations } from "./admin/operations.ts";
 import { createAdmin } from "./admin/web/admin.ts";
-import { mountsFor } from "./admin/web/mounts.ts";
+import { hookMount } from "./admin/web/hook-mount.ts";
 import { WebServer } from "./admin/web/server.ts";
 import { createBrowser } from "./automation/browser/browser.ts";
 import { createCalendar } from "./automation/calendar/calendar.ts";
@@ -274,7 +274,7 @@ function installAdmin(ground: Ground, { brain, models, chatPages }: Mind, featur
   const { home, clock, log, env, web, config, settings, secrets, audit, timezone, mask } = ground;
   const { browser, mcp, scheduling, accounts, agents } = features;
   const chat = createWeb({ history: brain.webLog, folder: join(home.root, "uploads"), clock, log });
-  const api = createApi({ ...brain.forApi, settings: () => config().admin, markup: clientMarkup });
+  const api = createApi({ ...brain.parts, settings: () => config().admin, markup: clientMarkup });
   const admin = createAdmin({
     ...{ brain, scheduling, agents, mcp, api, chat, web, ...accounts },
     ...{ settings, secrets, env, models, checkChannel },
@@ -290,7 +290,11 @@ function installAdmin(ground: Ground, { brain, models, chatPages }: Mind, featur
     chatPages: chatPages.pages,
     running: ground.mode !== "store",
   });
-  return { chat, operations, mounts: () => [...mountsFor(scheduling), api.mount, admin.mount] };
+  return {
+    chat,
+    operations,
+    mounts: () => [hookMount(scheduling.webhooks), api.mount, admin.mount],
+  };
 }
 
 function installChores(ground: Ground, brain: Brain, { chores = (own) => own }: Options) {

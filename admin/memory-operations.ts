@@ -48,7 +48,7 @@ export function memoryOperations(parts: {
       const importing = archive.import(Buffer.concat(pieces.splice(0)), {
         timeZone: people.owners()[0]?.timezone ?? parts.timezone(),
         mask: parts.mask,
-        owner: () => people.owners()[0] ?? people.add(undefined, "owner"),
+        owner: () => people.owner(),
         place: (listed) => place(listed, people, newPeople),
         onProgress: (progress) => ask({ progress }),
       });

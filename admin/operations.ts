@@ -43,7 +43,7 @@ export function createOperations(
     ...memoryOperations(parts),
     ...mcpOperations(parts.mcp, CLI),
     ...webModelOperations(parts, CLI),
-    ...peopleOperations(brain.forAdmin, CLI),
+    ...peopleOperations(brain.parts, CLI),
     ...tokenOperations(parts.api.tokens, brain.people, CLI),
 
     async pair(input?: unknown) {

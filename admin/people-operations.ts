@@ -19,7 +19,7 @@ export function personCalled(people: People, name: string): Person {
   );
 }
 
-export function peopleOperations({ people, household }: Brain["forAdmin"], actor: string) {
+export function peopleOperations({ people, household }: Brain["parts"], actor: string) {
   return {
     people: async () =>
       people.all().map(({ id, name, role }) => ({

@@ -21,9 +21,6 @@ export function createBrain(given: Given) {
   return {
     ...{ services, install, halt, memory, people, pairing, status, webLog },
     parts,
-    forJobs: parts,
-    forApi: parts,
-    forAdmin: parts,
     menu: () => commands.menu(),
     ...lifeOf(whole),
   };

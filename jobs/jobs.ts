@@ -22,7 +22,7 @@ import { createTriggers } from "./triggers/triggers.ts";
 export type Scheduling = ReturnType<typeof createScheduling>;
 
 export function createScheduling(brain: Brain, serverUrl: () => string) {
-  const given = { ...brain.services, ...brain.forJobs };
+  const given = brain.parts;
   const jobs = new Jobs(given.store, given.clock);
   const occurrences = new Occurrences(given.store, given.clock);
   const records = { ...given, jobs, occurrences };

@@ -14,7 +14,7 @@ interface ClientMarkup {
   defused(body: Body): string;
 }
 
-type Given = Brain["forApi"] & {
+type Given = Brain["parts"] & {
   readonly settings: () => Config["admin"];
   readonly markup: ClientMarkup;
 };

@@ -12,7 +12,7 @@ const wishes = which.extend({ days: z.number().optional(), agent: z.boolean().op
 
 export function tokenOperations(tokens: Tokens, people: People, actor: string) {
   function personFor(name: string | undefined) {
-    if (name === undefined) return people.owners()[0] ?? people.add(undefined, "owner");
+    if (name === undefined) return people.owner();
     return personCalled(people, name);
   }
 

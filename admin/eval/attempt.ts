@@ -52,7 +52,7 @@ export async function attempt(task: Task, { open, folder, models, signal }: Stag
 }
 
 async function play(task: Task, { brain, jobs }: Parts, signal: AbortSignal): Promise<Conduct> {
-  const { people, toolbox, background, steps, decisions } = brain.forJobs;
+  const { people, toolbox, background, steps, decisions } = brain.parts;
   const services = standIns(task.planted);
   const tools = toolbox.all().map(services.replace);
   for (const set of new Set(tools.map(({ set }) => set))) {
@@ -63,8 +63,8 @@ async function play(task: Task, { brain, jobs }: Parts, signal: AbortSignal): Pr
   people.setTimezone(id, PERSON.zone);
   const person = people.get(id) as Person;
   await brain.start(new Map());
-  for (const call of task.given ?? []) await brain.forAdmin.desk.call(person, call);
-  await brain.forAdmin.desk.run(person, "new", "");
+  for (const call of task.given ?? []) await brain.parts.desk.call(person, call);
+  await brain.parts.desk.run(person, "new", "");
 
   // It goes past the shortcuts, by which code would set a plain reminder with no model.
   const venue = background.homeOf(person);
@@ -106,7 +106,7 @@ async function play(task: Task, { brain, jobs }: Parts, signal: AbortSignal): Pr
 }
 
 /** Until the run ends or waits. */
-function pauseOf({ forJobs: { runs } }: Brain, { id }: Run, signal: AbortSignal): Promise<void> {
+function pauseOf({ parts: { runs } }: Brain, { id }: Run, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     const look = () => {
       if (!signal.aborted && ["queued", "running"].includes(runs.get(id)?.state ?? "")) return;

@@ -51,7 +51,7 @@ export function createAdmin(parts: AdminParts) {
   const stopping = new AbortController();
   const signIns = new SignIns({ ...brain.services, people: brain.people });
   const evaluation = new Evaluation(parts);
-  brain.forAdmin.outbox.fillBlanks(SIGN_IN, (id) => signIns.tokenToSend(id));
+  brain.parts.outbox.fillBlanks(SIGN_IN, (id) => signIns.tokenToSend(id));
 
   function link(token: string): string {
     return `${settings().publicUrl ?? web.url()}${SIGN_IN}?token=${token}`;

@@ -75,9 +75,7 @@ export class SignIns {
       const link = this.#find<{ id: number; person: string | null }>(token, "kind <> 'session'");
       if (!link) return undefined;
       store.run("DELETE FROM sign_ins WHERE id = ?", link.id);
-      const person = link.person
-        ? people.get(link.person)
-        : (people.owners()[0] ?? people.add(undefined, "owner"));
+      const person = link.person ? people.get(link.person) : people.owner();
       if (!person || !maySignIn(person)) return undefined;
       audit.record({ actor: person.id, action: "sign in", target: "admin page", outcome: "done" });
       return this.#add("session", person, shorten(browser, 60), SESSION_LIFE).token;

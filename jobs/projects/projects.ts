@@ -24,7 +24,7 @@ export function createProjects(
   },
 ): { feature: Feature } {
   const { store, log, people } = brain.services;
-  const { tasks, delegation, commissions, turns, runs, budgetWaits } = brain.forJobs;
+  const { tasks, delegation, commissions, turns, runs, budgetWaits } = brain.parts;
   const register = new Register({ store, ...given });
   const notes = new Notes({ ...brain.services, ...given, register });
   const coders = () => given.config().coders;

@@ -20,7 +20,7 @@ import { tokensPage } from "./tokens.ts";
 export function pagesFor(
   given: AdminParts & { signIns: SignIns; evaluation: Evaluation; signal: AbortSignal },
 ): Page[] {
-  const parts = { ...given, ...given.brain.services, ...given.brain.forAdmin };
+  const parts = { ...given, ...given.brain.parts };
   return [
     homePage(parts),
     chatPage(parts),
