@@ -79,6 +79,15 @@ function withOpen<Value>(file: number, use: (file: number) => Value): Value {
   }
 }
 
+/** Whatever the disk refuses in `work` is thrown as a `Problem`. */
+export function explained<Value>(work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    throw new Problem(explain(error));
+  }
+}
+
 /** Goes by the error's code alone: its message quotes paths, which others may have named. */
 export function explain(error: unknown): string {
   if (error instanceof Problem) return error.message;

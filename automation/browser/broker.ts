@@ -7,7 +7,7 @@ import type { Touch } from "../../core/handed-page.ts";
 import { Problem } from "../../core/problem.ts";
 import { span } from "../../core/words.ts";
 import type { Driver, Profile, Touched } from "./driver.ts";
-import type { Thread } from "./thread.ts";
+import type { BrowserThread } from "./thread.ts";
 
 /** Without being used. */
 export const LEASE_LIFE = 30 * MINUTE;
@@ -42,7 +42,7 @@ interface Loan {
   cancel?: Cancel;
 }
 
-type Start = (profile: Profile, onLost: (why: string) => void) => Promise<Thread>;
+type Start = (profile: Profile, onLost: (why: string) => void) => Promise<BrowserThread>;
 
 export class Broker {
   readonly #loans = new Set<Loan>();

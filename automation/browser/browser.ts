@@ -1,8 +1,7 @@
 /** The browser as a feature. No thread, proxy or program starts until a page is opened. */
-import { join } from "node:path";
 import type { Feature, Services } from "../../core/feature.ts";
 import type { Fence } from "../files/fence.ts";
-import { openShelf } from "../files/shelf.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import type { Guard } from "../net/guard.ts";
 import { actingWith } from "./acting.ts";
 import { Broker } from "./broker.ts";
@@ -28,7 +27,7 @@ export function createBrowser(services: Services, given: BrowserParts) {
   const browsing = new Browsing(broker, parts.guard, parts.settings);
   services.onRunEnd((run) => browsing.end(run));
 
-  const outgoing = openShelf(join(home.root, "outgoing"), clock);
+  const outgoing = outgoingShelf(services);
   const camera: Camera = ({ driver }) => photograph(driver, outgoing);
   const act = actingWith(browsing, camera);
   const feature: Feature = {

@@ -79,13 +79,6 @@ export interface Outcome {
   readonly shortfall?: string;
 }
 
-/** All that is given has to hold. Words and addresses match in part, in any case. */
-export interface Expectation {
-  readonly text?: string;
-  readonly url?: string;
-  readonly control?: Landmark;
-}
-
 export interface Touched {
   /** What was under the pointer, or had the keyboard, just before. */
   readonly control?: Control;
@@ -104,9 +97,7 @@ export interface Driver {
   look(): Promise<View>;
   address(): Promise<string>;
   inspect(ref: string): Promise<Control>;
-  /** Both keep trying for `patience` milliseconds. */
-  find(landmark: Landmark, patience?: number): Promise<Control | undefined>;
-  check(expected: Expectation, patience?: number): Promise<boolean>;
+  find(landmark: Landmark): Promise<Control | undefined>;
   act(step: Step): Promise<Outcome>;
   /** To a control, or else to the end of the page. */
   scroll(ref?: string): Promise<void>;

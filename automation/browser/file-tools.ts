@@ -61,7 +61,7 @@ export function transferTools(act: Act, fence: Fence): Tool[] {
 }
 
 /** The site chose the name, so it is made plain, and it never replaces a file. Returns the path. */
-export function saveDownload({ name, bytes }: Attachment, fence: Fence, visitor: Visitor): string {
+function saveDownload({ name, bytes }: Attachment, fence: Fence, visitor: Visitor): string {
   const plain = name.replace(/[^\p{L}\p{N}._-]+/gu, "-").replace(/^[.-]+/, "") || "file";
   const ending = head(extname(plain), 12);
   const stem = head(basename(plain, extname(plain)), 60);

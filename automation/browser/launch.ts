@@ -10,7 +10,7 @@ export type Launch =
       readonly program: string;
       readonly sandbox: boolean;
       readonly proxy: string;
-      readonly env: Readonly<Record<string, string>>;
+      readonly env: NodeJS.ProcessEnv;
       /** Without it, nothing that a site stores reaches the disk. */
       readonly folder?: string;
       /** The browser is that chat page's alone. */

@@ -10,7 +10,7 @@ import {
   type Result,
   type Tool,
 } from "../../core/tool.ts";
-import type { Shelf } from "../files/shelf.ts";
+import { type Shelf, uploadOf } from "../files/shelf.ts";
 import type { Lease } from "./broker.ts";
 import type { Browsing } from "./browsing.ts";
 import type { Driver, View } from "./driver.ts";
@@ -20,8 +20,7 @@ import { afterOf } from "./wording.ts";
 export type Camera = (lease: Lease) => Promise<Upload>;
 
 export async function photograph(driver: Driver, shelf: Shelf): Promise<Upload> {
-  const bytes = await driver.screenshot();
-  return { name: "page.jpg", type: "image/jpeg", size: bytes.length, path: shelf.put(bytes).path };
+  return uploadOf(shelf, "page.jpg", "image/jpeg", await driver.screenshot());
 }
 
 const LOOKS = { set: "browser", effect: "read", needs: "web", activity: "Reading a page" } as const;

@@ -9,7 +9,7 @@ import type { Guard } from "../net/guard.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
 import type { ProxyParts } from "../net/proxy.ts";
 import type { Profile } from "./driver.ts";
-import type { Thread } from "./thread.ts";
+import type { BrowserThread } from "./thread.ts";
 
 /** The browser sees no other variable, so none of Reeve's tokens. */
 const PASSED_ON = /^(PATH|HOME|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+)$/;
@@ -42,7 +42,7 @@ export async function startBrowser(
   profile: Profile,
   parts: StartingParts,
   onLost: (why: string) => void,
-): Promise<Thread> {
+): Promise<BrowserThread> {
   if (profile === "chrome") {
     const chromeUrl = whereIs(profile, parts);
     return (await import("./thread.ts")).startThread({ chromeUrl }, parts, onLost);
@@ -56,7 +56,7 @@ export async function startGuarded(
   { folder, chatOrigin, onFailure }: Purpose,
   parts: StartingParts,
   onLost: (why: string) => void,
-): Promise<Thread> {
+): Promise<BrowserThread> {
   const program = findBrowser(parts.settings().program, parts.env);
   const [{ startThread }, { startProxy }] = await Promise.all([
     import("./thread.ts"),
@@ -64,9 +64,7 @@ export async function startGuarded(
   ]);
   if (folder) makeFolder(folder, 0o700);
   const env = Object.fromEntries(
-    Object.entries(parts.env).flatMap(([name, value]) =>
-      value && PASSED_ON.test(name) ? [[name, value]] : [],
-    ),
+    Object.entries(parts.env).filter(([name]) => PASSED_ON.test(name)),
   );
   let failures: Map<string, string> | undefined;
   const proxy = await startProxy({

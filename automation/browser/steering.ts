@@ -1,5 +1,4 @@
 /** The driver itself, on Playwright. It runs in the browser's thread. */
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import type { Touch } from "../../core/handed-page.ts";
 import { messageOf, Problem } from "../../core/problem.ts";
@@ -12,7 +11,6 @@ import type { Tabs } from "./tabs.ts";
 
 const MAX_LINES = 3000;
 const CUT = { text: "The page goes on, but it is too long to read further." };
-const BETWEEN_TRIES = 200;
 
 export function steer(tabs: Tabs): Driver {
   const sight = new Sight();
@@ -61,21 +59,11 @@ export function steer(tabs: Tabs): Driver {
 
     inspect: (ref) => sight.inspect(tabs.current, ref),
 
-    find: (landmark, patience = 0) =>
-      keepTrying(patience, async () => {
-        await sight.tree(tabs.current);
-        const ref = sight.find(tabs.current, landmark);
-        return ref === undefined ? undefined : driver.inspect(ref);
-      }),
-
-    check: ({ text = "", url = "", control }, patience = 0) =>
-      keepTrying(patience, async () => {
-        const view = await driver.look();
-        const has = (whole: string, part: string) => plain(whole).includes(plain(part));
-        const isThere = !control || sight.find(tabs.current, control) !== undefined;
-        const words = view.lines.map((line) => line.text).join(" ");
-        return isThere && has(view.url, url) && has(words, text);
-      }),
+    async find(landmark) {
+      await sight.tree(tabs.current);
+      const ref = sight.find(tabs.current, landmark);
+      return ref === undefined ? undefined : driver.inspect(ref);
+    },
 
     async act(step) {
       const control = await driver.inspect(step.ref);
@@ -113,13 +101,7 @@ export function steer(tabs: Tabs): Driver {
       const typing =
         touch.kind === "text" || (touch.kind === "key" && !/^(Enter|Tab)$/.test(touch.key));
       const tree = await sight.tree(page, typing);
-      const ref = (
-        touch.kind === "click"
-          ? controlAt(tree, touch.x, touch.y)
-          : flatten(tree).findLast(
-              (node) => "by" in touch === false && node.active && isControl(node),
-            )
-      )?.ref;
+      const ref = aimOf(touch, tree)?.ref;
       const control = ref ? await sight.inspect(page, ref).catch(() => undefined) : undefined;
       const before = shownIn(page, tree);
       const submit =
@@ -141,6 +123,13 @@ export function steer(tabs: Tabs): Driver {
   return driver;
 }
 
+/** The control under the pointer, or else the one that has the keyboard. */
+function aimOf(touch: Touch, tree: readonly Node[]): Node | undefined {
+  if (touch.kind === "click") return controlAt(tree, touch.x, touch.y);
+  if (touch.kind === "scroll") return undefined;
+  return flatten(tree).findLast((node) => node.active && isControl(node));
+}
+
 async function move({ mouse, keyboard }: Page, touch: Touch): Promise<void> {
   if (touch.kind === "click") return mouse.click(touch.x, touch.y);
   if (touch.kind === "text") return keyboard.type(touch.text);
@@ -156,19 +145,6 @@ async function move({ mouse, keyboard }: Page, touch: Touch): Promise<void> {
 /** Runs in the page. */
 function heldIn(field: Element): string {
   return field.selectedOptions?.[0]?.label ?? field.value ?? field.textContent ?? "";
-}
-
-async function keepTrying<Found>(patience: number, attempt: () => Promise<Found>): Promise<Found> {
-  const end = performance.now() + patience;
-  for (;;) {
-    const found = await attempt();
-    if (found || performance.now() >= end) return found;
-    await sleep(BETWEEN_TRIES);
-  }
-}
-
-function plain(text: string): string {
-  return text.replace(/\s+/g, " ").toLowerCase();
 }
 
 function unreached(error: unknown): void {

@@ -12,8 +12,8 @@ import { BrowserLost } from "../browser/driver.ts";
 import { byHand } from "../browser/hand-over.ts";
 import { photograph } from "../browser/looking.ts";
 import { type StartingParts, startGuarded } from "../browser/starting.ts";
-import type { Thread } from "../browser/thread.ts";
-import { openShelf } from "../files/shelf.ts";
+import type { BrowserThread } from "../browser/thread.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import type { GuardParts } from "../net/guard.ts";
 import { isAt, reachOf } from "./reach.ts";
 import type { Tab } from "./talk.ts";
@@ -27,7 +27,7 @@ export interface SiteParts extends Omit<StartingParts, "guard"> {
 }
 
 export class Site {
-  #browser: { thread: Thread; tab: Tab; local: boolean } | undefined;
+  #browser: { thread: BrowserThread; tab: Tab; local: boolean } | undefined;
   #handed: { host: string; touchedAt?: number } | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #closing: Promise<unknown> = Promise.resolve();
@@ -140,9 +140,7 @@ export class Site {
     const driver = this.#browser?.tab.driver;
     // The owner may be typing a password there.
     if (!driver || this.#handed) return trouble;
-    const { home, clock } = this.parts;
-    const shelf = openShelf(join(home.root, "outgoing"), clock);
-    trouble.screenshot = await photograph(driver, shelf).catch(() => undefined);
+    trouble.screenshot = await photograph(driver, outgoingShelf(this.parts)).catch(() => undefined);
     // One that failed to start would fail in the same way for as long as it was kept.
     if (isBrowsers) await this.#close(error.message);
     if (/login|captcha/.test(trouble.kind)) this.#handed = { host: new URL(profile.url).host };

@@ -9,7 +9,7 @@ import type { Bookmark, ChatPage, PageAnswer, Watch } from "../../core/chat-page
 import { MINUTE, SECOND } from "../../core/clock.ts";
 import type { PageProfile } from "../../core/config-web-model.ts";
 import { digestOf } from "../../core/digest.ts";
-import type { Thread } from "../browser/thread.ts";
+import type { BrowserThread } from "../browser/thread.ts";
 import type { Glance } from "./controls.ts";
 import { type Cause, troubleAt } from "./troubles.ts";
 
@@ -21,7 +21,7 @@ const LONGEST = 30 * MINUTE;
 const SIGNS = ["captcha", "login", "limit", "error"] as const;
 
 /** A site's browser, and what outlasts a visit to it. */
-export interface Tab extends Pick<Thread, "driver" | "chat"> {
+export interface Tab extends Pick<BrowserThread, "driver" | "chat"> {
   open(address: string): Promise<void>;
   /** The thread on show, if nothing has happened in it since its last answer. */
   showing?: string | undefined;

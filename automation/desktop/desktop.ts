@@ -1,9 +1,8 @@
 /** Joins the desktop's parts. While it is switched off, no model hears of it. */
-import { join } from "node:path";
 import type { Feature, Services } from "../../core/feature.ts";
 import type { Settings } from "../../core/settings.ts";
 import { createFence } from "../files/fence.ts";
-import { openShelf } from "../files/shelf.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import { Lease, type LeaseParts } from "./lease.ts";
 import { desktopTools, SET } from "./tools.ts";
 
@@ -15,14 +14,13 @@ export function createDesktop(
     ...given
   }: Pick<LeaseParts, "env" | "mask"> & { settings: Settings; userHome: string },
 ): Feature & { readonly lease: Lease } {
-  const { home, clock, offer } = services;
+  const { home, offer } = services;
   const enabled = () => settings.current().desktop.enabled;
   const lease = new Lease({ ...services, ...given, enabled });
   const fence = createFence(home, userHome, () => settings.current().files);
-  const shelf = () => openShelf(join(home.root, "outgoing"), clock);
 
   function refresh(): void {
-    offer(SET, enabled() ? desktopTools(lease, fence, shelf) : []);
+    offer(SET, enabled() ? desktopTools(lease, fence, outgoingShelf(services)) : []);
     if (!enabled()) void lease.end();
   }
 

@@ -1,6 +1,7 @@
 /**
  * What a windowing system has to offer, and all that differs from one to the next. It runs in a
  * worker thread, so only plain data goes in and out. Places are in pixels of the whole screen.
+ * `x11/` has the one system so far: `worker.ts` opens its `Driver`, and `lease.ts` its `Brake`.
  */
 
 export interface Point {

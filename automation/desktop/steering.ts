@@ -56,36 +56,30 @@ export class Steering {
   }
 
   async screenshot(name?: string) {
-    const window = name ? await this.#bring(name) : (await this.windows())[0];
-    this.#known = window?.id;
+    const window = await this.#attendTo(name);
     return this.driver.screenshot(name ? window?.box : undefined);
   }
 
   async find(target: Target, name?: string): Promise<readonly Control[]> {
-    const window = name ? await this.#bring(name) : (await this.windows())[0];
-    this.#known = window?.id;
-    return candidates(this.driver, target, window);
+    return candidates(this.driver, target, await this.#attendTo(name));
   }
 
-  /** Whether it holds, or comes to within `wait`. It moves no window, so OCR sees only what shows. */
-  check({ window: name, target, value, state, not = false }: Check, wait = 0): Promise<boolean> {
-    return until(wait, async () => {
-      const all = await this.windows();
-      const [window] = name ? windowsCalled(name, all) : all;
-      if (!window || !target) return (window !== undefined) !== not;
-      const fits = (control: Control) =>
-        (value === undefined || control.value === value) &&
-        (!state || control.states.includes(state));
-      return (await candidates(this.driver, target, window)).some(fits) !== not;
-    });
+  /** It moves no window, so OCR sees only what shows. */
+  async check({ window: name, target, value, state, not = false }: Check): Promise<boolean> {
+    const all = await this.windows();
+    const [window] = name ? windowsCalled(name, all) : all;
+    if (!window || !target) return (window !== undefined) !== not;
+    const fits = (control: Control) =>
+      (value === undefined || control.value === value) &&
+      (!state || control.states.includes(state));
+    return (await candidates(this.driver, target, window)).some(fits) !== not;
   }
 
-  /** Returns the control that it acted on, if the step has a target. */
-  async act(step: Step): Promise<Control | undefined> {
+  async act(step: Step): Promise<void> {
     const { driver } = this;
     this.mayGoOn();
-    if (step.do === "copy") return void (await driver.copy(step.text));
-    if (step.do === "launch") return void (await this.#launch(step.program, step.args ?? []));
+    if (step.do === "copy") return driver.copy(step.text);
+    if (step.do === "launch") return this.#launch(step.program, step.args ?? []);
     const window = step.window ? await this.#bring(step.window) : await this.#front();
     const target = "target" in step ? step.target : undefined;
     const control = target && (await findOne(driver, target, window));
@@ -107,7 +101,13 @@ export class Steering {
       // A `Problem` would say that nothing was done, and nobody knows that.
       throw error instanceof DriverLost ? new Error(error.message, { cause: error }) : error;
     }
-    return control;
+  }
+
+  /** The window of that name, or else the one in front. */
+  async #attendTo(name?: string): Promise<Window | undefined> {
+    const window = name ? await this.#bring(name) : (await this.windows())[0];
+    this.#known = window?.id;
+    return window;
   }
 
   async #bring(name: string): Promise<Window | undefined> {
@@ -143,11 +143,7 @@ export class Steering {
 }
 
 /** It waits for a real program, so it goes by the real clock. */
-async function until(wait: number, holds: () => Promise<boolean>): Promise<boolean> {
+async function until(wait: number, holds: () => Promise<boolean>): Promise<void> {
   const end = performance.now() + wait;
-  while (!(await holds())) {
-    if (performance.now() >= end) return false;
-    await sleep(100);
-  }
-  return true;
+  while (!(await holds()) && performance.now() < end) await sleep(100);
 }

@@ -6,7 +6,7 @@ import { code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Call, defineTool, type Tool } from "../../core/tool.ts";
 import type { Fence } from "../files/fence.ts";
-import type { Shelf } from "../files/shelf.ts";
+import { type Shelf, uploadOf } from "../files/shelf.ts";
 import { acting, DESKTOP, onDesktop, type Plan, traceOf } from "./actions.ts";
 import { BUTTONS, DIRECTIONS } from "./driver.ts";
 import type { Lease } from "./lease.ts";
@@ -17,9 +17,11 @@ export const SET = "desktop";
 const LARGEST_PICTURE = 1024 * 1024;
 
 const word = z.string().trim().min(1).max(500);
-const window = z.string().trim().max(500).optional();
+/** A small model writes "" for what it leaves out. */
+const optionalWord = z.string().trim().max(500).optional();
+const window = optionalWord;
 
-export function desktopTools(lease: Lease, fence: Fence, shelf: () => Shelf): Tool[] {
+export function desktopTools(lease: Lease, fence: Fence, shelf: Shelf): Tool[] {
   function tool<Shape extends z.ZodRawShape>(
     name: string,
     description: string,
@@ -89,12 +91,7 @@ export function desktopTools(lease: Lease, fence: Fence, shelf: () => Shelf): To
         card: `**Take a screenshot** of ${args.window ? code(args.window) : "the whole screen"}?`,
         async work(desktop) {
           const { png, box } = await desktop.screenshot(args.window);
-          const image = {
-            name: "screenshot.png",
-            type: "image/png",
-            size: png.length,
-            path: shelf().put(png).path,
-          };
+          const image = uploadOf(shelf, "screenshot.png", "image/png", png);
           const fits = png.length <= uploadLimit;
           const fate = fits ? "It will be sent with your reply." : "This chat can't carry it.";
           const read = `${box.width}x${box.height} pixels, from ${box.x},${box.y} on the screen. ${fate}`;
@@ -148,7 +145,7 @@ export function desktopTools(lease: Lease, fence: Fence, shelf: () => Shelf): To
     tool(
       "type",
       "Type text into a target, or at the cursor.",
-      { text: typedText, target: window, window },
+      { text: typedText, target: optionalWord, window },
       (args, call) =>
         acting({
           do: "type",
@@ -165,7 +162,7 @@ export function desktopTools(lease: Lease, fence: Fence, shelf: () => Shelf): To
       {
         direction: z.enum(DIRECTIONS),
         notches: z.int().min(1).max(50).optional(),
-        target: window,
+        target: optionalWord,
         window,
       },
       (args, call) =>

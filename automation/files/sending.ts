@@ -6,9 +6,8 @@ import { code } from "../../core/markdown.ts";
 import { failure, type Result } from "../../core/tool.ts";
 import { size } from "../../core/words.ts";
 import type { Place } from "./fence.ts";
-import type { Shelf } from "./shelf.ts";
+import { type Shelf, uploadOf } from "./shelf.ts";
 
-/** What is sent is a copy, so the file cannot be swapped while the reply waits in the outbox. */
 export function attach({ path, holds }: Place, limit: number, shelf: Shelf): Result {
   if (limit === 0)
     return failure("This chat can't carry files. Tell them where the file is instead.");
@@ -22,6 +21,6 @@ export function attach({ path, holds }: Place, limit: number, shelf: Shelf): Res
     ok: true,
     output: "It will be sent with your reply.",
     receipt: `Attached ${code(name)} (${size(bytes.length)})`,
-    files: [{ name, type, size: bytes.length, path: shelf.put(bytes).path }],
+    files: [uploadOf(shelf, name, type, bytes)],
   };
 }

@@ -2,8 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Upload } from "../../core/channel.ts";
 import { type Clock, DAY } from "../../core/clock.ts";
 import { makeFolder, writeAtomically } from "../../core/disk.ts";
+import type { Home } from "../../core/home.ts";
 
 export const KEPT_FOR = 7 * DAY;
 
@@ -12,6 +14,16 @@ export interface Shelf {
   /** The path, if it is still kept. */
   find(token: string): string | undefined;
   drop(token: string): void;
+}
+
+/** For what goes with a reply or a card, or is shown to a model. */
+export function outgoingShelf({ home, clock }: { home: Home; clock: Clock }): Shelf {
+  return openShelf(join(home.root, "outgoing"), clock);
+}
+
+/** What is sent is a copy, so the file cannot be swapped while it waits in the outbox. */
+export function uploadOf(shelf: Shelf, name: string, type: string, bytes: Uint8Array): Upload {
+  return { name, type, size: bytes.length, path: shelf.put(bytes).path };
 }
 
 export function openShelf(folder: string, clock: Clock): Shelf {

@@ -1,12 +1,10 @@
-import { join } from "node:path";
 import { z } from "zod";
 import { type Clock, systemClock } from "../../core/clock.ts";
-import { explain, fingerprint } from "../../core/disk.ts";
+import { explain, explained, fingerprint } from "../../core/disk.ts";
 import type { ReadDocument } from "../../core/document.ts";
 import type { Home } from "../../core/home.ts";
 import { code } from "../../core/markdown.ts";
 import type { Openers } from "../../core/openers.ts";
-import { Problem } from "../../core/problem.ts";
 import {
   defineTool,
   type Failure,
@@ -19,7 +17,7 @@ import { createFence, type Fence, type Place, type Visitor } from "./fence.ts";
 import { type FileRules, fromHome, grantsOf, NO_RULES } from "./grants.ts";
 import { listFolder, readFile } from "./reading.ts";
 import { attach } from "./sending.ts";
-import { openShelf } from "./shelf.ts";
+import { outgoingShelf } from "./shelf.ts";
 import { openVersions } from "./versions.ts";
 import { describe, folderFor, plan, save, takeBack, UNMARKED } from "./writing.ts";
 
@@ -43,7 +41,7 @@ export function fileTools({
   const grantedTo = ({ person }: Visitor) =>
     grantsOf(person, rules(), userHome).map(({ path }) => fromHome(path, userHome));
   const versions = openVersions(home, clock);
-  const outgoing = openShelf(join(home.root, "outgoing"), clock);
+  const outgoing = outgoingShelf({ home, clock });
 
   const fileRead = defineTool({
     name: "file_read",
@@ -105,13 +103,7 @@ export function fileTools({
           perform: () => attempt(perform),
         };
       }),
-    undo(token, context) {
-      try {
-        return takeBack(token, context, fence, versions);
-      } catch (error) {
-        throw new Problem(explain(error));
-      }
-    },
+    undo: (token, context) => explained(() => takeBack(token, context, fence, versions)),
   });
 
   const fileSend = defineTool({

@@ -1,7 +1,7 @@
 /** Lists a folder for a job that waits for new files, behind the same fence as the tools. */
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { explain } from "../../core/disk.ts";
+import { explained } from "../../core/disk.ts";
 import { hold } from "../../core/held-folder.ts";
 import { reveal } from "../../core/markdown.ts";
 import type { FoundFile, Openers } from "../../core/openers.ts";
@@ -95,13 +95,5 @@ function inside<Value>({ path }: Place, use: (held: string) => Value): Value {
     return explained(() => use(folder.path));
   } finally {
     folder.release();
-  }
-}
-
-function explained<Value>(work: () => Value): Value {
-  try {
-    return work();
-  } catch (error) {
-    throw new Problem(explain(error));
   }
 }

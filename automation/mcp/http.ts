@@ -6,7 +6,7 @@ import type { IncomingMessage } from "node:http";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { TOOL_AGENT } from "../../core/user-agent.ts";
 import { size } from "../../core/words.ts";
-import { MAX_BODY_BYTES, pinnedTo } from "../net/exchange.ts";
+import { answerTo, MAX_BODY_BYTES, pinnedTo } from "../net/exchange.ts";
 import type { Guard } from "../net/guard.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
 
@@ -50,10 +50,8 @@ export function fetchFor(
     const { request } = await (url.protocol === "https:"
       ? import("node:https")
       : import("node:http"));
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const options = { method: asked.method, headers, agent: false, signal: ended, ...route };
-      request(url, options, resolve).on("error", reject).end(body);
-    });
+    const options = { method: asked.method, headers, agent: false, signal: ended, ...route };
+    const response = await answerTo(request(url, options), body);
     const status = response.statusCode ?? 500;
     const answered = Object.entries(response.headers).map(([name, value]): [string, string] => [
       name,

@@ -1,6 +1,4 @@
 /** Joins the MCP client's parts. The SDK loads, and a server starts, only when one is first used. */
-import { randomBytes } from "node:crypto";
-import { MINUTE } from "../../core/clock.ts";
 import type { McpServer } from "../../core/config-mcp.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Services } from "../../core/feature.ts";
@@ -13,11 +11,10 @@ import { count, shorten } from "../../core/words.ts";
 import type { Reaching } from "./connection.ts";
 import { Keys } from "./keys.ts";
 import { Line } from "./line.ts";
-import type { Attempt } from "./oauth.ts";
+import { signIns } from "./sign-ins.ts";
 import { setOf, toolsOf } from "./tools.ts";
 import { Trouble } from "./trouble.ts";
 
-export const SIGN_IN_LIFE = 10 * MINUTE;
 const CODE_LENGTH = 32;
 
 export function createMcp(
@@ -30,7 +27,6 @@ export function createMcp(
   const reaching = { ...given, clock, keys, stopping: stopping.signal };
   const mask = (text: string) => given.secrets.mask(text);
   const lines = new Map<string, { line: Line; stamp: string }>();
-  const attempts = new Map<number, Attempt & { name: string; state: string; until: number }>();
   let configured = settings.current().mcp;
 
   function find(name: string): McpServer {
@@ -137,38 +133,7 @@ export function createMcp(
 
     withdraw: (actor, name, tools) => consent(actor, name, tools, false),
 
-    async beginSignIn(name, session, back) {
-      const { url, ...server } = find(name);
-      if (!url || server.token) throw new Problem(`${name} takes no sign-in.`);
-      const { beginSignIn } = await import("./oauth.ts");
-      const state = randomBytes(24).toString("base64url");
-      const attempt = await beginSignIn({ ...server, url }, reaching, { back, state });
-      attempts.set(session, { ...attempt, name, state, until: clock.now() + SIGN_IN_LIFE });
-      return attempt.url;
-    },
-
-    async finishSignIn(actor, session, field) {
-      const attempt = attempts.get(session);
-      if (attempt?.state !== field("state") || attempt.until < clock.now()) {
-        throw new Problem("That sign-in is over, or began in another browser. Start it again.");
-      }
-      attempts.delete(session);
-      await attempt.finish(field);
-      hangUp(attempt.name);
-      audit.record({
-        actor,
-        action: "sign in to MCP server",
-        target: attempt.name,
-        outcome: "done",
-      });
-      return attempt.name;
-    },
-
-    signOut(actor, name) {
-      hangUp(find(name).name);
-      keys.forget(name);
-      audit.record({ actor, action: "sign out of MCP server", target: name, outcome: "done" });
-    },
+    ...signIns(reaching, audit, { find, hangUp }),
 
     stop() {
       stopping.abort();

@@ -6,6 +6,7 @@ import type { Config } from "../../core/config-schema.ts";
 import type { Connector, ConnectorSettings } from "../../core/connector.ts";
 import type { Connectors } from "../../core/connectors.ts";
 import type { Person } from "../../core/person.ts";
+import { portOf } from "./addresses.ts";
 import { createGuard, type Guard, type GuardParts } from "./guard.ts";
 
 export type GuardFor = (connector: Connector) => Guard;
@@ -39,6 +40,6 @@ export function addressOf({ host, port }: { host: string; port: number }): strin
 }
 
 function hostOf(address: string): string {
-  const { hostname, port, protocol } = new URL(address);
-  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
+  const url = new URL(address);
+  return `${url.hostname}:${portOf(url)}`;
 }

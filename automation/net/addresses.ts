@@ -22,7 +22,6 @@ export interface Own {
 
 /** Whether the URL, at one of these addresses, could lead to Reeve's own server. */
 export function isOwn(url: URL, addresses: readonly string[], own: Own | undefined): boolean {
-  const plain = (address: string) => String(ipaddr.process(address));
   const isHere = (address: string) =>
     ipaddr.isValid(address) &&
     (/^(loopback|unspecified)$/.test(ipaddr.process(address).range()) ||
@@ -57,10 +56,6 @@ export const DENIED_REFUSAL = "The owner has closed that host to every tool.";
 
 /** An entry closes its name and every name below it, or its address under whatever name. */
 export function isDenied(url: URL, addresses: readonly string[], entries: readonly string[]) {
-  const plain = (host: string) => {
-    const bare = host.replace(/^\[|\]$/g, "");
-    return ipaddr.isValid(bare) ? String(ipaddr.process(bare)) : host;
-  };
   const hosts = [hostOf(url), ...addresses].map(plain);
   return entries
     .map((entry) => plain(normalEntry(entry)))
@@ -80,7 +75,7 @@ function normalEntry(entry: string): string {
   const [, host, port] = /^(\[[^\]]+\]|[^\s:/\\@?#*]+)(?::(\d+))?$/.exec(written) ?? [];
   if (!host || !URL.parse(`http://${written}`)) {
     throw new Problem(
-      `web.allowPrivate in config.yaml has "${entry}". ` +
+      `web.allowPrivate or web.deny in config.yaml has "${entry}". ` +
         'Write a host or host:port, such as "nas.local" or "192.168.1.20:8080".',
     );
   }
@@ -89,6 +84,12 @@ function normalEntry(entry: string): string {
 
 export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
+
+/** An address in its one spelling. A name stays as it is. */
+function plain(host: string): string {
+  const bare = host.replace(/^\[|\]$/g, "");
+  return ipaddr.isValid(bare) ? String(ipaddr.process(bare)) : host;
 }
 
 function hostOf(url: URL): string {

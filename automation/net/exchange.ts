@@ -1,5 +1,5 @@
 /** One request and its answer, to addresses that the guard has already checked. */
-import type { IncomingMessage } from "node:http";
+import type { ClientRequest, IncomingMessage } from "node:http";
 import { isIP, type LookupFunction } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
@@ -41,8 +41,14 @@ export async function send(
     : import("node:http"));
   // An agent of its own shares no socket with another request and knows of no proxy.
   const options = { agent: false, ...pinnedTo(addresses), method, signal };
+  return answerTo(request(url, { ...options, headers: { ...HEADERS, ...headers } }), body);
+}
+
+/** Sends it. Node closes one that is answered with a change of protocol, and gives no error. */
+export function answerTo(request: ClientRequest, body?: string | Buffer): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    request(url, { ...options, headers: { ...HEADERS, ...headers } }, resolve)
+    request
+      .on("response", resolve)
       .on("error", reject)
       .on("close", () => reject(new NetworkProblem("The site didn't answer with a page.")))
       .end(body);

@@ -5,6 +5,7 @@
 import { lookup } from "node:dns/promises";
 import type { IncomingHttpHeaders } from "node:http";
 import { type Clock, SECOND } from "../../core/clock.ts";
+import { strictlyWithin } from "../../core/deadline.ts";
 import { span } from "../../core/words.ts";
 import {
   allowList,
@@ -24,6 +25,8 @@ import { explain, NetworkProblem } from "./network-problem.ts";
 export const TIME_LIMIT = 30 * SECOND;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
+const STOPPED = "The fetch was stopped.";
+const TOO_SLOW = `The site didn't finish answering in ${span(TIME_LIMIT)}. Try again later.`;
 export const OTHER_ORIGIN = "The server points to another one, which I won't give your password.";
 
 /** Everything here was chosen by a server. */
@@ -95,35 +98,26 @@ export function createGuard(parts: GuardParts): Guard {
     }
   }
 
-  async function fetch(first: URL, signal: AbortSignal, asking?: Asking): Promise<Fetched> {
-    const ending = new AbortController();
-    const end = (reason: string) => ending.abort(new NetworkProblem(reason));
-    const stop = () => end("The fetch was stopped.");
-    const cancelTimer = clock.after(TIME_LIMIT, () =>
-      end(`The site didn't finish answering in ${span(TIME_LIMIT)}. Try again later.`),
-    );
-    signal.addEventListener("abort", stop);
-    // A lookup cannot be cancelled, so each hop races against the end.
-    const ended = new Promise<never>((_resolve, reject) => {
-      ending.signal.addEventListener("abort", () => reject(ending.signal.reason));
-    });
+  async function fetch(first: URL, outer: AbortSignal, asking?: Asking): Promise<Fetched> {
+    const isPersonal = asking?.headers?.authorization || asking?.body;
     let url = first;
-    try {
-      if (signal.aborted) throw new NetworkProblem("The fetch was stopped.");
+    let deadline: AbortSignal | undefined;
+    async function follow(signal: AbortSignal): Promise<Fetched> {
+      deadline = signal;
       for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-        const outcome = await Promise.race([ended, hop(url, ending.signal, asking)]);
+        const outcome = await hop(url, signal, asking);
         if (!(outcome instanceof URL)) return outcome;
+        signal.throwIfAborted();
         url = outcome;
-        const isPersonal = asking?.headers?.authorization || asking?.body;
         if (isPersonal && url.origin !== first.origin) throw new NetworkProblem(OTHER_ORIGIN);
       }
       throw new NetworkProblem(`The site redirected more than ${MAX_REDIRECTS} times.`);
-    } catch (error) {
-      throw new NetworkProblem(explain(error), url === first ? undefined : url.href);
-    } finally {
-      cancelTimer();
-      signal.removeEventListener("abort", stop);
     }
+    // Strictly, since a lookup cannot be cancelled.
+    return strictlyWithin(clock, TIME_LIMIT, outer, follow).catch((error: unknown) => {
+      const why = outer.aborted ? STOPPED : deadline?.aborted ? TOO_SLOW : explain(error);
+      throw new NetworkProblem(why, url === first ? undefined : url.href);
+    });
   }
 
   return { refusal: plainRefusal, addresses: checkedAddresses, fetch };

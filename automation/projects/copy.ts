@@ -8,7 +8,7 @@ import { MAX_TEXT_BYTES, makeFolder } from "../../core/disk.ts";
 import { Problem } from "../../core/problem.ts";
 import type { Changes, Copy, Ground, Ran, Reader } from "../../core/workbench.ts";
 import { NetworkProblem } from "../net/network-problem.ts";
-import { type Program, SCRIPT } from "../shell/launching.ts";
+import { inShell, type Program, refuseZeroBytes, SCRIPT } from "../shell/launching.ts";
 import { hiddenIn, type Mount, TOO_LARGE, WORKSPACE } from "../shell/view.ts";
 import { installationOf } from "./coder.ts";
 import { OPEN, PUBLISH, RECORD, REOPEN } from "./copy-scripts.ts";
@@ -46,8 +46,7 @@ export class WorkingCopy implements Copy {
   }
 
   run(command: string, network?: boolean): Promise<Ran> {
-    const shell = existsSync("/bin/bash") ? "bash" : "sh";
-    return this.#work({ argv: [shell, "-c", "--", command], network });
+    return this.#work({ argv: inShell(command), network });
   }
 
   async runCoder(coder: Coder, prompt: string): Promise<Ran> {
@@ -132,8 +131,7 @@ export class WorkingCopy implements Copy {
     program: Program,
     more: { mounts?: Mount[]; sites?: string[]; seconds?: number } = {},
   ): Promise<Ran> {
-    if (program.argv.some((word) => typeof word === "string" && word.includes("\0")))
-      throw new Problem("A command can't hold a zero byte.");
+    refuseZeroBytes(program);
     await this.#open();
     // Or one `chmod 000 .` would lock every later command out.
     chmodSync(this.#tree, 0o700);

@@ -1,7 +1,7 @@
 /** Reading and changing one file of a copy, in which a worker may have planted links. */
 import { isAbsolute, sep } from "node:path";
 import { charsetOf, decodeAs, decodeText, isBinary } from "../../core/decode.ts";
-import { explain, readBytes, writeAtomically } from "../../core/disk.ts";
+import { explained, readBytes, writeAtomically } from "../../core/disk.ts";
 import { ifThere, pinned } from "../../core/held-folder.ts";
 import { Problem } from "../../core/problem.ts";
 import { isWithin, realPath } from "../../core/real-path.ts";
@@ -52,11 +52,9 @@ function withFile<Value>(
   const { path, resolved } = realPath(tree + sep + inside);
   if (isAbsolute(inside) || !resolved || !isWithin(tree, path) || path === tree)
     throw new Problem("Give the path of a file within the project, such as src/main.js.");
-  try {
+  return explained(() => {
     const bytes = ifThere(path, readBytes);
     if (bytes && isBinary(bytes)) throw new Problem("That file isn't text.");
     return use(path, bytes);
-  } catch (error) {
-    throw new Problem(explain(error));
-  }
+  });
 }

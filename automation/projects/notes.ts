@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { decodeText, isBinary } from "../../core/decode.ts";
-import { explain, readBytes, writeAtomically } from "../../core/disk.ts";
+import { explain, explained, readBytes, writeAtomically } from "../../core/disk.ts";
 import { ifThere, pinned } from "../../core/held-folder.ts";
 import { isLocalOnly } from "../../core/local-only.ts";
 import { Problem } from "../../core/problem.ts";
@@ -55,13 +55,9 @@ export function projectNotes(fence: Fence): Pick<Workbench, "notes" | "addNote">
       const name = notes(ground, reader)[0]?.name ?? USUAL;
       const { path } = fence(join(ground.path, name), "write", reader);
       if (!isWithin(ground.path, path)) throw new Problem(`${USUAL} leads out of the project.`);
-      try {
-        pinned(path, (held) =>
-          writeAtomically(held, appended(readBytes(held) ?? Buffer.alloc(0), `- ${line}\n`)),
-        );
-      } catch (error) {
-        throw new Problem(explain(error));
-      }
+      const add = (held: string) =>
+        writeAtomically(held, appended(readBytes(held) ?? Buffer.alloc(0), `- ${line}\n`));
+      explained(() => pinned(path, add));
       return name;
     },
   };

@@ -1,12 +1,11 @@
 /** One question to a search or weather service. Every message here is Reeve's own, never the service's. */
-import type { IncomingMessage } from "node:http";
 import type { z } from "zod";
 import type { Clock } from "../../core/clock.ts";
 import { within } from "../../core/deadline.ts";
 import { Problem } from "../../core/problem.ts";
 import { TOOL_AGENT } from "../../core/user-agent.ts";
 import { span } from "../../core/words.ts";
-import { readBody } from "../net/exchange.ts";
+import { answerTo, readBody } from "../net/exchange.ts";
 import { type Guard, TIME_LIMIT } from "../net/guard.ts";
 import { explain } from "../net/network-problem.ts";
 
@@ -67,9 +66,7 @@ async function directly(url: URL, { headers, json }: Inquiry, signal: AbortSigna
     agent: false,
     signal,
   };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, options, resolve).on("error", reject).end(JSON.stringify(json));
-  });
+  const response = await answerTo(request(url, options), JSON.stringify(json));
   try {
     return { status: response.statusCode ?? 0, body: await readBody(response) };
   } finally {

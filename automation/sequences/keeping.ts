@@ -33,7 +33,7 @@ export function keepingTools(
   { tracesOf }: Pick<Services, "tracesOf">,
   library: Library,
   browser: Browser,
-  shelf: () => Shelf,
+  shelf: Shelf,
 ): Tool[] {
   const recordings = new WeakMap<Lease, Recording>();
 
@@ -160,7 +160,7 @@ export function keepingTools(
         card: `**Remove** the sequence ${code(args.name)}?`,
         state: fingerprint(bytes),
         async perform() {
-          const undo = JSON.stringify([args.name, shelf().put(bytes).token]);
+          const undo = JSON.stringify([args.name, shelf.put(bytes).token]);
           library.remove(person, args.name);
           const receipt = `Removed the sequence ${code(args.name)}`;
           return { ok: true, output: "Removed.", receipt, undo };
@@ -169,7 +169,7 @@ export function keepingTools(
     },
     undo(token, { person }) {
       const [called, copy] = JSON.parse(token) as [string, string];
-      const path = shelf().find(copy);
+      const path = shelf.find(copy);
       if (!path) throw new Problem("Its copy was kept for a week, and is gone now.");
       library.add(person, called, readFileSync(path));
       return `Brought back the sequence ${code(called)}`;

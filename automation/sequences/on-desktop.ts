@@ -8,13 +8,13 @@ import { windowsCalled } from "../desktop/finding.ts";
 import { type Lease, TASK_LIFE } from "../desktop/lease.ts";
 import type { Sight } from "../desktop/steering.ts";
 import { type Check, writeTarget } from "../desktop/steps.ts";
-import type { Shelf } from "../files/shelf.ts";
+import { type Shelf, uploadOf } from "../files/shelf.ts";
 import { inOneLine, type Sequence, type WindowStep } from "./format.ts";
 import type { Scene, Stage } from "./stage.ts";
 
 export function desktopStage(
   lease: Lease,
-  shelf: () => Shelf,
+  shelf: Shelf,
   { steps, interruptions }: Sequence & { in: "desktop" },
   call: Call,
 ): Stage<WindowStep, Check> {
@@ -70,8 +70,7 @@ export function desktopStage(
     look: async () => sceneOf(await lease.use(call, (desktop) => desktop.look(undefined, false))),
     async screenshot() {
       const { png } = await lease.use(call, (desktop) => desktop.screenshot());
-      const { path } = shelf().put(png);
-      return { name: "screenshot.png", type: "image/png", size: png.length, path };
+      return uploadOf(shelf, "screenshot.png", "image/png", png);
     },
   };
 }

@@ -1,5 +1,4 @@
 /** Sequences as a feature: browser and desktop tasks that are kept, and replayed with no model. */
-import { join } from "node:path";
 import { z } from "zod";
 import type { Feature, Services } from "../../core/feature.ts";
 import { Library } from "../../core/library.ts";
@@ -10,7 +9,7 @@ import { readValues } from "../../core/variables.ts";
 import { takes } from "../browser/hand-over.ts";
 import type { Lease } from "../desktop/lease.ts";
 import type { Fence } from "../files/fence.ts";
-import { openShelf } from "../files/shelf.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import { listSequences, sequenceCommand } from "./command.ts";
 import { type Browser, browserStage } from "./in-browser.ts";
 import { COMMON, keepingTools, name, pairs } from "./keeping.ts";
@@ -24,7 +23,7 @@ export function createSequences(
   { browser, desktop, fence }: { browser: Browser; desktop: Lease; fence: Fence },
 ): Feature {
   const library = new Library(fence, SEQUENCES);
-  const shelf = () => openShelf(join(services.home.root, "outgoing"), services.clock);
+  const shelf = outgoingShelf(services);
 
   const run = defineTool({
     ...COMMON,

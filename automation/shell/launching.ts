@@ -1,9 +1,10 @@
 /** Gets a command its sandbox, its script and its way to the network, and takes them down again. */
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Clock } from "../../core/clock.ts";
 import { hold } from "../../core/held-folder.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Guard } from "../net/guard.ts";
 import { bridged, HANDED, PATH, type Sandbox, sandboxed } from "./bubblewrap.ts";
 import { type Ending, type Limits, limited, supervise } from "./limits.ts";
@@ -33,6 +34,15 @@ export interface Setting {
   readonly env: NodeJS.ProcessEnv;
   readonly guard: Pick<Guard, "addresses">;
   readonly clock: Clock;
+}
+
+export function inShell(command: string): [shell: string, ...rest: string[]] {
+  return [existsSync("/bin/bash") ? "bash" : "sh", "-c", "--", command];
+}
+
+export function refuseZeroBytes({ argv }: Program): void {
+  if (argv.some((word) => typeof word === "string" && word.includes("\0")))
+    throw new Problem("A command can't hold a zero byte.");
 }
 
 export async function launch(

@@ -10,7 +10,6 @@ import type { Script } from "./scripts.ts";
 import { running } from "./tools.ts";
 
 export const SET = "custom";
-export { PREFIX };
 
 const MAX_VALUE = 4000;
 

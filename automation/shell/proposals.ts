@@ -2,8 +2,9 @@
 import { extname } from "node:path";
 import { z } from "zod";
 import { ARGUMENT_TYPES, type Argument, TOOL_NAME } from "../../core/config-shell.ts";
+import { PREFIX } from "../../core/custom-tools.ts";
 import { decodeText, isBinary } from "../../core/decode.ts";
-import { explain, fingerprint, readBytes } from "../../core/disk.ts";
+import { explained, fingerprint, readBytes } from "../../core/disk.ts";
 import { ifThere } from "../../core/held-folder.ts";
 import { block, code } from "../../core/markdown.ts";
 import type { RunContext } from "../../core/person.ts";
@@ -11,7 +12,7 @@ import { Problem } from "../../core/problem.ts";
 import { defineTool, failure, type Tool } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
 import type { Fence } from "../files/fence.ts";
-import { type Named, PREFIX, SET, signatureOf } from "./named-tools.ts";
+import { type Named, SET, signatureOf } from "./named-tools.ts";
 import type { Script, Scripts } from "./scripts.ts";
 
 /** The card shows all of it, and someone has to read that. */
@@ -135,13 +136,10 @@ export function termsOf(script: Script, sandboxed: boolean): string {
 }
 
 function read(written: string, fence: Fence, context: RunContext) {
-  let bytes: Buffer | undefined;
-  try {
+  const bytes = explained(() => {
     const { path, holds, inWorkspace } = fence(written, "read", context);
-    if (holds === "file" && inWorkspace) bytes = ifThere(path, readBytes);
-  } catch (error) {
-    throw new Problem(explain(error));
-  }
+    return holds === "file" && inWorkspace && ifThere(path, readBytes);
+  });
   if (!bytes) throw new Problem("There is no such file in the workspace. Save the script first.");
   const source = decodeText(bytes);
   if (isBinary(bytes) || !source.trim()) throw new Problem("That file holds no script.");

@@ -6,7 +6,7 @@ import { allowsPath } from "../../core/bounds.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Config } from "../../core/config-schema.ts";
 import { digestOf } from "../../core/digest.ts";
-import { explain } from "../../core/disk.ts";
+import { explained } from "../../core/disk.ts";
 import type { Home } from "../../core/home.ts";
 import type { RunContext } from "../../core/person.ts";
 import { Problem } from "../../core/problem.ts";
@@ -27,7 +27,7 @@ import { KEPT_FOR, openShelf, type Shelf } from "../files/shelf.ts";
 import { UNMARKED } from "../files/writing.ts";
 import type { Guard } from "../net/guard.ts";
 import { changesSince, type Difference, obstacleTo, revert, snapshot } from "./changes.ts";
-import { launch, type Program } from "./launching.ts";
+import { launch, type Program, refuseZeroBytes } from "./launching.ts";
 import { cardFor, filesIn, type Order, resultOf } from "./telling.ts";
 import { viewOf } from "./view.ts";
 
@@ -64,9 +64,7 @@ export class Runner {
     if (onHost && !context.abilities.includes("host")) {
       throw new Problem("That would run outside the sandbox, which only an owner may do.");
     }
-    if (order.argv.some((word) => typeof word === "string" && word.includes("\0"))) {
-      throw new Problem("A command can't hold a zero byte.");
-    }
+    refuseZeroBytes(order);
     const trouble = onHost || this.#works ? undefined : await sandboxTrouble(this.parts.env.PATH);
     if (trouble) throw new Problem(trouble);
     this.#works ||= !onHost;
@@ -113,12 +111,10 @@ export class Runner {
     if (kept?.person !== context.person.id) {
       throw new Problem(`That was already undone, or is more than ${span(KEPT_FOR)} old.`);
     }
-    try {
+    explained(() => {
       if (kept.folder) this.writable(kept.folder, context);
       revert(kept.changes);
-    } catch (error) {
-      throw new Problem(explain(error));
-    }
+    });
     this.#shelf.drop(token);
     return `Took back the command's changes to ${filesIn(kept.changes)}`;
   }
@@ -127,12 +123,10 @@ export class Runner {
   #inTurn(context: RunContext, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
     const key = this.#grants({ ...context, bounds: undefined }).length > 0 ? "" : context.person.id;
     const turn = (this.#queues.get(key) ?? Promise.resolve()).then(work);
+    // Only that it is over is kept, and not its output.
     this.#queues.set(
       key,
-      turn.then(
-        () => {},
-        () => {},
-      ),
+      Promise.allSettled([turn]).then(() => {}),
     );
     // One that is stopped while it waits must not hold up its conversation.
     return new Promise((resolve, reject) => {

@@ -1,10 +1,11 @@
 /** `/tool`: the household's own tools, listed, shown and run with no model. */
 import type { Command, Shortcut } from "../../core/command.ts";
 import type { Registered } from "../../core/config-shell.ts";
+import { PREFIX } from "../../core/custom-tools.ts";
 import { block, code, literal } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { shorten } from "../../core/words.ts";
-import { PREFIX, quoted, signatureOf } from "./named-tools.ts";
+import { quoted, signatureOf } from "./named-tools.ts";
 import { termsOf } from "./proposals.ts";
 import type { Script } from "./scripts.ts";
 

@@ -1,10 +1,10 @@
 /** A command line, from the model or from `/shell`. */
-import { existsSync } from "node:fs";
 import { z } from "zod";
 import type { Command, Shortcut } from "../../core/command.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Call, defineTool, type Tool } from "../../core/tool.ts";
 import { count } from "../../core/words.ts";
+import { inShell } from "./launching.ts";
 import type { Runner } from "./runner.ts";
 
 const MAX_COMMAND = 10_000;
@@ -28,11 +28,8 @@ export function shellTools(runner: Runner): Tool[] {
     { command, ...rest }: { command: string; network?: boolean; folder?: string },
     call: Call,
   ) => {
-    const program = existsSync("/bin/bash") ? "bash" : "sh";
-    return runner.prepare(
-      { ...rest, line: command, program, argv: [program, "-c", "--", command] },
-      call,
-    );
+    const argv = inShell(command);
+    return runner.prepare({ ...rest, line: command, program: argv[0], argv }, call);
   };
   const common = { ...running(runner), set: "shell", prepare };
   return [

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { z } from "zod";
 import { type Clock, SECOND, systemClock } from "../../core/clock.ts";
+import { fingerprint } from "../../core/disk.ts";
 import type { ReadDocument } from "../../core/document.ts";
 import type { Home } from "../../core/home.ts";
 import type { Outside } from "../../core/label.ts";
@@ -14,7 +14,7 @@ import { count, shorten } from "../../core/words.ts";
 import { inWorker } from "../../core/worker.ts";
 import { resultOf } from "../documents/result.ts";
 import { cut } from "../files/cut.ts";
-import { openShelf } from "../files/shelf.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import type { Guard } from "../net/guard.ts";
 import { explain, NetworkProblem } from "../net/network-problem.ts";
 import { contentOf } from "./content.ts";
@@ -79,7 +79,7 @@ export function pageOpener({
       megabytes: PARSE_MEGABYTES,
       atOnce,
     });
-  const outgoing = home && openShelf(join(home.root, "outgoing"), clock);
+  const outgoing = home && outgoingShelf({ home, clock });
   const readable = worker<string>("readable", 2);
   // Its own turn-taking, so that watchers never hold up someone who is waiting for a page.
   const snapshot = worker<Snapshot | string>("snapshot", 1);
@@ -125,7 +125,7 @@ export function pageOpener({
   async function look(url: URL, signal: AbortSignal, known?: string | null): Promise<Look> {
     const { url: reached, status, headers, body } = await guard.fetch(url, signal);
     if (status < 200 || status > 299) return { problem: `The site answered ${status}.` };
-    const digest = createHash("sha256").update(body).digest("hex");
+    const digest = fingerprint(body);
     if (digest === known) return { digest };
     const { kind, charset } = contentOf(headers["content-type"], body);
     if (kind === "binary") return { problem: "That isn't text, so it can't be compared." };
@@ -159,9 +159,8 @@ function parseAddress(written: string): URL | undefined {
   if (/^(\.|\/(?!\/))/.test(text)) return undefined;
   // In "example.com:8080/a", what looks like a scheme is a host.
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
-  const whole = hasScheme ? text : `https://${text}`;
-  if (!URL.parse(whole)) return undefined;
-  const url = new URL(whole);
+  const url = URL.parse(hasScheme ? text : `https://${text}`);
+  if (!url) return undefined;
   url.hash = "";
   return url;
 }

@@ -4,7 +4,7 @@ import { Problem } from "../../../core/problem.ts";
 import { type Box, BUTTONS, DIRECTIONS, type Driver, type Point } from "../driver.ts";
 import { readWords } from "../ocr.ts";
 import { encode, locate } from "../pictures.ts";
-import { ask } from "../programs.ts";
+import { ask, endAsking } from "../programs.ts";
 import { accessibilityAt } from "./accessibility.ts";
 import { connect, reply } from "./connection.ts";
 import { keyboardOn } from "./keyboard.ts";
@@ -139,9 +139,10 @@ export async function openX11(env: NodeJS.ProcessEnv, onEnd: () => void) {
     },
   };
 
-  function close(): void {
+  function close(): Promise<void> {
     keyboard.giveBack();
     X.terminate();
+    return endAsking();
   }
-  return { driver, close };
+  return { ...driver, close };
 }

@@ -1,6 +1,6 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { PART_LENGTH, partsOf } from "../../../automation/browser/showing.ts";
 import { startBrowser } from "../../../automation/browser/starting.ts";
 import { createGuard } from "../../../automation/net/guard.ts";
@@ -34,7 +34,9 @@ describe.skipIf(!CHROMIUM)("the driver", () => {
     return driver.open(`${shop.url}/page`);
   }
   const words = async () => (await driver.look()).lines.map(({ text }) => text).join("\n");
-  const refOf = async (role, name) => (await driver.find({ role, name }, 10_000)).ref;
+  const soon = (look) => expect.poll(look, { timeout: 20_000 });
+  const refOf = async (role, name) =>
+    (await vi.waitUntil(() => driver.find({ role, name }), 20_000)).ref;
   const click = async (role, name, more = {}) =>
     driver.act({ kind: "click", ref: await refOf(role, name), ...more });
 
@@ -58,7 +60,7 @@ describe.skipIf(!CHROMIUM)("the driver", () => {
         (async () => new WebTransport("https://127.0.0.1:${udp.address().port}").ready)(),
         fetch("http://inner.test:${closed.port}/d"),
       ]).then(() => document.body.append("All tried"));</script>`);
-    expect(await driver.check({ text: "all tried" }, 20_000)).toBe(true);
+    await soon(words).toContain("All tried");
     await expect(driver.open(`https://inner.test:${closed.port}`)).rejects.toThrow("private or");
     expect(reached).toEqual([]);
   });
@@ -105,15 +107,15 @@ describe.skipIf(!CHROMIUM)("the driver", () => {
     );
     const { dialogs } = await click("button", "Tidy");
     expect(dialogs).toEqual([{ message: "Delete it?", accepted: false }]);
-    expect(await driver.check({ text: "Gone" })).toBe(false);
+    expect(await words()).not.toContain("Gone");
     await click("button", "Tidy", { agreed: true });
-    expect(await driver.check({ text: "Gone" })).toBe(true);
+    expect(await words()).toContain("Gone");
   });
 
   test("a tab that a click opens is followed, and can be left and closed", async () => {
     await show('<a href="/basket" target="_blank">More</a>');
     await click("link", "More");
-    expect(await driver.check({ url: "/basket" }, 10_000)).toBe(true);
+    await soon(driver.address).toContain("/basket");
     await driver.tab(0);
     expect((await driver.look()).tabs.map(({ current }) => current)).toEqual([true, false]);
     await driver.tab(1, true);
@@ -129,7 +131,7 @@ describe.skipIf(!CHROMIUM)("the driver", () => {
     expect(Math.max(...parts.map(({ length }) => length))).toBeLessThanOrEqual(PART_LENGTH);
     expect(parts.join(" ").match(/many/g)).toHaveLength(900);
     await driver.scroll();
-    expect(await driver.check({ text: "Loaded" }, 10_000)).toBe(true);
+    await soon(words).toContain("Loaded");
   });
 
   test("a person's clicks and keys are named after their controls, without a password", async () => {

@@ -335,7 +335,7 @@ describe.skipIf(!hasDesktop)("on a real display", () => {
     const post = Worker.prototype.postMessage;
     const fates = [(worker) => worker.terminate(), () => {}];
     const spy = vi.spyOn(Worker.prototype, "postMessage").mockImplementation(function (order) {
-      if (order.verb && fates.length > 0) fates.shift()(this);
+      if (order.verb !== "close" && fates.length > 0) fates.shift()(this);
       else post.call(this, order);
     });
     onTestFinished(() => spy.mockRestore());

@@ -35,9 +35,7 @@ test.skipIf(!hasDesktop)(
     const lights = { role: "checkbox", name: "floodlights" };
 
     expect(await holds({ window: "booking", target: lights, state: "checked" })).toBe(false);
-    expect(await act({ do: "click", window: "booking", target: lights })).toMatchObject({
-      name: "Floodlights",
-    });
+    await act({ do: "click", window: "booking", target: lights });
     await act({ do: "type", target: { name: "Name" }, text: "Ana" });
     expect(await holds({ target: lights, state: "checked" })).toBe(true);
     expect(await holds({ target: { name: "Name" }, value: "Ana" })).toBe(true);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeHTML } from "entities";
 import { expect, test } from "vitest";
-import { SIGN_IN_LIFE } from "../../../automation/mcp/mcp.ts";
+import { SIGN_IN_LIFE } from "../../../automation/mcp/sign-ins.ts";
 import { signIn, visit } from "../../../fixtures/admin.ts";
 import { definition, startEverything, startIssuer, unruly } from "../../../fixtures/mcp.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { serve } from "../../../fixtures/loopback.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { atThePage } from "../../../fixtures/setting-up.ts";
 import { bell, call, inTurn, shownIn } from "../../../fixtures/world.ts";
@@ -59,4 +60,17 @@ test("a provider chosen on the Settings page holds at once", async () => {
   reeve.model.answer(inTurn(search, ({ messages }) => messages.at(-1).content));
   await ana.ask("find tea", "SearXNG answered 404");
   expect(reeve.site.visits).toEqual(["/search?q=tea+rooms&format=json"]);
+});
+
+test("a provider that answers with a change of protocol fails the search, and holds up no turn", async () => {
+  const odd = await serve(({ socket }) =>
+    socket.write("HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: other\r\n\r\n"),
+  );
+  onTestFinished(odd.close);
+  const reeve = await startReeve();
+  const ana = await reeve.pair("Ana");
+  const { press } = await atThePage(reeve);
+  await press("/settings?tab=Search", "Save Web search", { provider: "searxng", url: odd.url });
+  reeve.model.answer(inTurn(search, ({ messages }) => messages.at(-1).content));
+  await ana.ask("find tea", "SearXNG couldn't be asked");
 });
