@@ -3,7 +3,7 @@ import type { Connector } from "../../core/connector.ts";
 import { Problem } from "../../core/problem.ts";
 import { count } from "../../core/words.ts";
 import { type Dav, Refusal, type Resource, textIn, wanted, within } from "./dav.ts";
-import { oneLine } from "./events.ts";
+import { shortLine } from "./events.ts";
 import { digitsOf } from "./ical.ts";
 import { MARGIN, type Window } from "./occurrences.ts";
 import type { Collection, Item, Source } from "./source.ts";
@@ -51,7 +51,7 @@ export class CalDav implements Source {
       .map(({ url, props }) => ({
         connector,
         url: url.replace(/\/?$/, "/"),
-        name: oneLine(textIn(props.displayname)) || connector.name,
+        name: shortLine(textIn(props.displayname)) || connector.name,
         writable: mayWrite(props),
         tag: textIn(props.getctag) || textIn(props.syncToken),
         addresses: home.addresses,

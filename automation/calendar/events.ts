@@ -101,8 +101,8 @@ export function unreadable(title: string, error: unknown): string {
 }
 
 export const sequenceOf = (part: Part) => Math.max(0, Number(textOf(part, "SEQUENCE")) || 0);
-export const oneLine = (text: string) => shorten(text.replace(/\s+/g, " ").trim(), 300);
-const titleOf = (part: Part) => oneLine(textOf(part, "SUMMARY")) || "(no title)";
+export const shortLine = (text: string) => shorten(text.replace(/\s+/g, " ").trim(), 300);
+const titleOf = (part: Part) => shortLine(textOf(part, "SUMMARY")) || "(no title)";
 
 function entryOf(part: Part, read: ReadStamp): Entry {
   const says = (name: string, value: string) => textOf(part, name).toUpperCase() === value;
@@ -116,7 +116,7 @@ function entryOf(part: Part, read: ReadStamp): Entry {
   return {
     part,
     title: titleOf(part),
-    place: oneLine(textOf(part, "LOCATION")),
+    place: shortLine(textOf(part, "LOCATION")),
     start,
     length: lengthOf(start, ends, read),
     cancelled: says("STATUS", "CANCELLED"),
@@ -148,9 +148,9 @@ function lengthOf(start: Stamp, ends: Field | undefined, read: ReadStamp): Lengt
 function participantOf({ value, parameters: { cn = "", email, partstat = "" } }: Field) {
   const address = /^mailto:/i.test(value) ? value.slice("mailto:".length) : (email ?? value);
   return {
-    address: oneLine(address).toLowerCase(),
-    name: oneLine(cn),
-    answer: oneLine(partstat).toLowerCase(),
+    address: shortLine(address).toLowerCase(),
+    name: shortLine(cn),
+    answer: shortLine(partstat).toLowerCase(),
   };
 }
 

@@ -1,7 +1,7 @@
 /** An .ics attachment as text. It may be large, so call this in a worker. */
 import { Problem } from "../../core/problem.ts";
 import { count, dayWords } from "../../core/words.ts";
-import { contentsOf, type Entry, oneLine, type Series, unreadable } from "./events.ts";
+import { contentsOf, type Entry, type Series, shortLine, unreadable } from "./events.ts";
 import { type Part, parse, textOf, wallOf } from "./ical.ts";
 import { timesOf } from "./occurrences.ts";
 import { atOnce } from "./pacing.ts";
@@ -32,7 +32,7 @@ export function describeCalendarFile(text: string, timezone: string): string {
   if (calendar.cutOff) faults.unshift("The file is cut off before its end.");
   if (faults.length > 0 && events.length + tasks.length === 0)
     throw new Problem(`This calendar file is damaged. ${faults[0]} Ask for a new copy.`);
-  const name = oneLine(textOf(calendar, "X-WR-CALNAME"));
+  const name = shortLine(textOf(calendar, "X-WR-CALNAME"));
   const opening = [
     `Calendar${name && ` “${name}”`} with ${count(events.length, "event")}. Times are in ${timezone}.`,
     METHODS.get(textOf(calendar, "METHOD").toUpperCase()) ?? [],
@@ -63,14 +63,14 @@ function describe(series: Series, zone: string): { start: number; words: string 
 
 function taskWords(part: Part): string {
   const [date] = /^\d{4}(0[1-9]|1[0-2])\d\d/.exec(textOf(part, "DUE")) ?? [];
-  const lines = [`Task: ${oneLine(textOf(part, "SUMMARY"))}`];
+  const lines = [`Task: ${shortLine(textOf(part, "SUMMARY"))}`];
   try {
     if (date) lines.push(`Due: ${dayWords(wallOf(date), "UTC")}`);
   } catch {
     lines.push("Due: on no real date");
   }
   const [status, notes] = [textOf(part, "STATUS"), textOf(part, "DESCRIPTION")];
-  if (status) lines.push(`Status: ${oneLine(status).toLowerCase()}`);
+  if (status) lines.push(`Status: ${shortLine(status).toLowerCase()}`);
   if (notes) lines.push(`Notes: ${notes}`);
   return lines.join("\n");
 }

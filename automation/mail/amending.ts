@@ -5,8 +5,8 @@
 import { block, code } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { type Failure, failure, type Question } from "../../core/tool.ts";
-import { shorten } from "../../core/words.ts";
-import { checkLetter, type Letter, oneLine, readAddresses } from "./letter.ts";
+import { oneLine, shorten } from "../../core/words.ts";
+import { checkLetter, type Letter, readAddresses } from "./letter.ts";
 
 const MARKED = /\[\[[^[\]]{0,200}\]\]/;
 /** How models mark a blank when they forget how they were told to. */

@@ -73,7 +73,3 @@ export function describe(letter: Letter, from: string): string {
 export function stateOf({ files, references }: Letter): string {
   return [...files.map(({ bytes }) => fingerprint(bytes)), ...references].join(" ");
 }
-
-export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-}

@@ -37,10 +37,10 @@ export async function summarise(mailbox: Mailbox, uids: readonly number[]): Prom
       messageId: headers.ids("message-id")[0] ?? null,
       at: new Date(internalDate ?? 0).getTime() || 0,
       from,
-      fromName: oneLine(sender?.name ?? "", 80),
+      fromName: snippet(sender?.name ?? "", 80),
       to: addressesIn(headers, "to")[0] ?? "",
-      title: oneLine(await headers.text("subject"), 200) || "(no subject)",
-      text: oneLine(head(text, OPENING_BYTES).replace(/^>.*/gm, ""), OPENING_LENGTH),
+      title: snippet(await headers.text("subject"), 200) || "(no subject)",
+      text: snippet(head(text, OPENING_BYTES).replace(/^>.*/gm, ""), OPENING_LENGTH),
       unread: !flags?.has("\\Seen"),
       hasFiles: files.length > 0,
       bulk: whyAutomated(headers, from, "@") !== undefined,
@@ -60,6 +60,6 @@ export function addressesIn(headers: MailHeaders, name: string): string[] {
 }
 
 /** Newsletters pad their previews with invisible characters. */
-function oneLine(text: string, length: number): string {
+function snippet(text: string, length: number): string {
   return shorten(text.replace(/(?:[\s\p{Cc}]\p{DI}*)+/gu, " ").trim(), length);
 }

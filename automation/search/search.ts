@@ -5,7 +5,7 @@ import { SEARCH_NAMES, searchFor } from "../../core/config-search.ts";
 import type { Feature, Services } from "../../core/feature.ts";
 import { code } from "../../core/markdown.ts";
 import { defineTool, leaving, type Result } from "../../core/tool.ts";
-import { head, shorten } from "../../core/words.ts";
+import { head, oneLine, shorten } from "../../core/words.ts";
 import type { Guard } from "../net/guard.ts";
 import type { Hit } from "./providers.ts";
 import { createAsk } from "./service.ts";
@@ -94,8 +94,4 @@ function usable(hits: readonly Hit[]): Hit[] {
 function describe({ title, url, snippet }: Hit, index: number): string {
   const short = (text: string, length: number) => shorten(oneLine(head(text, 10 * length)), length);
   return `${index + 1}. ${short(title, 120)}\n${url}\n${short(snippet, LONGEST_SNIPPET)}`.trim();
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
 }

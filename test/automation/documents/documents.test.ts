@@ -133,7 +133,7 @@ test("a TIFF that can't be read is refused for its true cause", async ({ onTestF
   expect(await why(tiff(2, 999))).toContain("cut off");
   expect(await why(tiff(500))).toContain("install Tesseract");
 
-  writeFileSync(join(folder, "tesseract"), "");
+  writeFileSync(join(folder, "tesseract"), "", { mode: 0o755 });
   vi.spyOn(clock, "after").mockImplementationOnce((_delay, timeUp) => {
     timeUp();
     return () => {};
