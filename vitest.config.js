@@ -6,7 +6,9 @@ import { defineConfig } from "vitest/config";
 const script = process.env.npm_lifecycle_event;
 // `npm run drill` runs the drills alone, at full size and on a new seed unless `SEED` is set.
 const full = script === "drill";
-const seed = Number(process.env.SEED ?? (full ? randomInt(2 ** 31) : 1));
+// This file is read again for each project, and they must agree.
+process.env.SEED ??= String(full ? randomInt(2 ** 31) : 1);
+const seed = Number(process.env.SEED);
 
 // A property test that stands beside the other tests of its part belongs to the drills too.
 const isDrill = (file) =>

@@ -105,7 +105,8 @@ export class Addresses {
 /** Whether a label says nothing but its destination. */
 export function spells(label: string, href: string): boolean {
   const base = normalizeUrl(label);
-  return label === href || (base !== undefined && base + fragmentOf(label) === href);
+  const whole = base && base + fragmentOf(label);
+  return [label, whole, whole && URL.parse(whole)?.href].includes(href);
 }
 
 function fragmentOf(address: string): string {

@@ -145,6 +145,14 @@ describe.each(DIALECTS)("rendering for $name", (dialect) => {
     });
   });
 
+  test.each(["https://&#46;—", "https://example.com/a#Café"])(
+    "the address %s is shown once",
+    (name) => {
+      const [part] = render({ markdown: `To ${literal(name)} now` });
+      expect(shown(read(part.rich))).toBe(`To ${name} now`);
+    },
+  );
+
   test.each(["", " \n\t", "\u200b", "```\n```", ">", "&nbsp;"])("%j is an ellipsis", (markdown) => {
     const parts = render({ markdown });
     expect(parts.map((part) => [shown(read(part.rich)), part.plain])).toEqual([["…", "…"]]);

@@ -8,6 +8,8 @@ import { seeded } from "../../drills/parsers/property.ts";
 
 const framesOf = (markdown) =>
   richFields({ part: renderSlack({ markdown })[0] }).blocks[0].elements;
+/** One word after a code fence is the name of its language, and no part of the text. */
+const NAMES_A_LANGUAGE = /(?:```|~~~) *[A-F#-]{1,32} *$/m;
 const text = (words, style?) => ({ type: "text", text: words, ...(style && { style }) });
 
 test("styles and links are structure, so stars and backticks stay text", () => {
@@ -48,6 +50,7 @@ test("any Markdown is split into parts that Slack takes as edits, and loses no t
   const words = (all) => all.replace(/[^A-FÉ漢😀]/gu, "");
   fc.assert(
     fc.property(markdown, fc.constantFrom(undefined, []), (markdown, links) => {
+      fc.pre(!NAMES_A_LANGUAGE.test(markdown));
       const shown = renderSlack({ markdown, links }).map((part) => {
         const { text, blocks } = richFields({ part, note, buttons });
         expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4000);
