@@ -1,7 +1,6 @@
 /** `reeve start`: runs until it is told to stop, after saying what is ready and what to do next. */
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { describeChannel, describeFeature, describeModel } from "../../brain/commands/status.ts";
 import { CODE_LIFE } from "../../brain/trust/pairing.ts";
 import { isBuiltIn } from "../../core/channel.ts";
@@ -13,6 +12,7 @@ import { span } from "../../core/words.ts";
 import { startWatchdog } from "../service/watchdog.ts";
 import { LINK_LIFE } from "../web/sign-ins.ts";
 import { chat } from "./chat.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { printLines } from "./lines.ts";
 import type { Open, Reeve } from "./reeve.ts";
 import type { Streams } from "./screen.ts";
@@ -21,8 +21,7 @@ import type { Streams } from "./screen.ts";
 const PATIENCE = 20;
 
 export async function start(open: Open, io: Streams): Promise<number> {
-  // Left alone, V8 doubles its young heap under any steady work, by 30 MiB or more that hold nothing.
-  setFlagsFromString("--semi-space-growth-factor=1");
+  keepHeapSmall();
   const signalled = new Promise<void>((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop());
   });

@@ -1,6 +1,6 @@
 /** Whether a turn costs more, or Reeve holds more, as turns and stored messages pile up. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { ANSWER, remark, withRig } from "./rig.ts";
+import { ANSWER, withRig } from "./rig.ts";
 import { median } from "./table.ts";
 
 const PEOPLE = 5;
@@ -10,6 +10,7 @@ const WARMING = 1000;
 const LONG_RUN = 10_000;
 const ROUNDS = 10;
 const ROUND = 100;
+const TOPICS = 1000;
 const FLAT = 110;
 
 export const growth = () =>
@@ -71,7 +72,7 @@ async function household(rig) {
     async talkUntil(total) {
       const talk = async (person) => {
         while (turns < total) {
-          await turn(person, remark(turns));
+          await turn(person, `What about topic${turns % TOPICS} and word${turns}?`);
           rig.forget();
         }
       };
@@ -88,7 +89,7 @@ async function household(rig) {
       while (delays.length < ROUND) {
         await rig.listening();
         const written = performance.now();
-        await turn(people[0], `word${turns}`);
+        await turn(people[0], `new${turns}`);
         delays.push(asked - written);
         await sleep(5);
       }

@@ -63,7 +63,6 @@ export async function withRig(measure, { floor = false, ...options } = {}) {
       return (await polled) - began;
     },
     kill: (signal) => running.kill(signal),
-    pid: () => running.child.pid,
 
     async pair(name, role = "owner") {
       if (floor) return telegram.user({ name });
