@@ -37,6 +37,8 @@ export function openStore(home: Home, migrations: readonly Migration[], clock: C
     database.pragma("synchronous = FULL");
     // What a person deletes is overwritten, and not merely marked as free.
     database.pragma("secure_delete = ON");
+    // Each savepoint would otherwise copy the pages that it changes into a file in /tmp.
+    database.pragma("temp_store = MEMORY");
     // Rebuilding a table with foreign keys on would cascade its deletes. `migrate` checks them.
     database.pragma("foreign_keys = OFF");
     for (const [index, scripts] of migrations.entries()) {
