@@ -82,10 +82,12 @@ export async function unpack(
   });
   const extract = async (chunks: AsyncIterable<Buffer>) => {
     for await (const chunk of chunks) {
-      tar.write(chunk);
-      if (fault || stray !== undefined) return;
+      // Damage can garble a name too, and only the checksum at the end tells which it is.
+      if (stray === undefined) tar.write(chunk);
+      else room -= chunk.length;
+      if (stray === undefined ? fault : room < 0) return;
     }
-    tar.end();
+    if (stray === undefined) tar.end();
   };
   try {
     const sealed = kindOf(file) === "sealed";
@@ -95,7 +97,8 @@ export async function unpack(
     const input = fs.createReadStream(file, { start: sealed ? HEADER_BYTES : 0 });
     await pipeline(input, open, createGunzip(), extract, { signal });
   } catch (error) {
-    if (stray === undefined) fault ??= error;
+    fault ??= error;
+    if (room >= 0) stray = undefined;
   }
   signal?.throwIfAborted();
   if (fault instanceof Problem || DISK_FAULT.test(codeOf(fault) ?? "")) throw fault;

@@ -190,6 +190,7 @@ describe("a restore touches nothing when the archive", () => {
     ["was unzipped", gunzipSync, "neither unpacked nor packed again"],
     ["is cut short", (bytes) => bytes.subarray(0, -1), "is damaged"],
     ["has a bit flipped", flipped(-3000), "is damaged"],
+    ["has a name garbled", (bytes) => flipped(-6)(adding({ path: "otes/a" })(bytes)), "is damaged"],
     ["fails its checksum alone", flipped(-6), "is damaged"],
     ["lacks a file", replaced('"files":6', '"files":7'), "doesn't hold the files"],
     ["holds a damaged database", replaced(/CREATE TABLE due/g, "CREATE TABLE ((("), "its database"],
