@@ -12,7 +12,7 @@ import { span } from "../../core/words.ts";
 import { startWatchdog } from "../service/watchdog.ts";
 import { LINK_LIFE } from "../web/sign-ins.ts";
 import { chat } from "./chat.ts";
-import { keepHeapSmall } from "./heap.ts";
+import { tuneEngine } from "./engine.ts";
 import { printLines } from "./lines.ts";
 import type { Open, Reeve } from "./reeve.ts";
 import type { Streams } from "./screen.ts";
@@ -21,7 +21,7 @@ import type { Streams } from "./screen.ts";
 const PATIENCE = 20;
 
 export async function start(open: Open, io: Streams): Promise<number> {
-  keepHeapSmall();
+  tuneEngine();
   const signalled = new Promise<void>((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop());
   });
