@@ -24,6 +24,7 @@ const BUSY_TIMEOUT = 5 * SECOND;
 const OPENING_TIMEOUT = MINUTE;
 /** Reading every page of a larger file would slow each start, so that waits for a migration. */
 const ALWAYS_CHECKED_BYTES = 32 * 1024 * 1024;
+const CACHE_KIB = 2048;
 const BLANKS = new WeakMap<readonly Migration[], Buffer>();
 
 export function openStore(home: Home, migrations: readonly Migration[], clock: Clock): Store {
@@ -39,6 +40,8 @@ export function openStore(home: Home, migrations: readonly Migration[], clock: C
     database.pragma("secure_delete = ON");
     // Each savepoint would otherwise copy the pages that it changes into a file in /tmp.
     database.pragma("temp_store = MEMORY");
+    // The system caches the file too. With the usual 16 MiB, memory would grow along with it.
+    database.pragma(`cache_size = -${CACHE_KIB}`);
     // Rebuilding a table with foreign keys on would cascade its deletes. `migrate` checks them.
     database.pragma("foreign_keys = OFF");
     for (const [index, scripts] of migrations.entries()) {
