@@ -31,7 +31,7 @@ import { haltTables } from "./brain/run/halt.ts";
 import { outageTables } from "./brain/run/outages.ts";
 import { recollectionTables } from "./brain/run/recollections.ts";
 import { runTables } from "./brain/run/runs.ts";
-import { stepTables } from "./brain/run/steps.ts";
+import { localOnlyStepIndex, stepTables } from "./brain/run/steps.ts";
 import { groupTables } from "./brain/trust/groups.ts";
 import { guessTables } from "./brain/trust/guesses.ts";
 import { heldMailTables } from "./brain/trust/held-mail.ts";
@@ -56,7 +56,7 @@ import { repeatTables } from "./jobs/triggers/repeats.ts";
 import { webhookTables } from "./jobs/triggers/webhooks.ts";
 import { workflowTables } from "./jobs/workflows/tables.ts";
 import { arrivalTables } from "./memory/history/arrivals.ts";
-import { historyTables } from "./memory/history/history.ts";
+import { barredLineIndex, historyTables } from "./memory/history/history.ts";
 import { forgettingTables } from "./memory/memories/forgetting.ts";
 import { memoryTables } from "./memory/memories/memories.ts";
 import { noteTables } from "./memory/notes/notes.ts";
@@ -115,4 +115,5 @@ export const MIGRATIONS: readonly Migration[] = [
   ],
   [connectorTables, mailTables, calendarTables, voiceTables, systemAgentTables, taskTables],
   [agentTables, workflowTables, projectTables, webModelTables, tokenTables],
+  [localOnlyStepIndex, barredLineIndex],
 ];

@@ -42,7 +42,7 @@ export function isOutside(label: Label): boolean {
 /** The label of what `author` writes after reading all of `read`. The newest sources are kept. */
 export function derive(author: string, read: readonly Label[]): Label {
   const sources = new Map<string, Source>();
-  for (const source of read.flatMap((label) => label.sources)) {
+  for (const source of read.filter(isOutside).flatMap((label) => label.sources)) {
     const key = `${source.kind}\n${source.name}`;
     sources.delete(key);
     sources.set(key, source);

@@ -18,12 +18,23 @@ export class Store {
     this.#atomically = database.transaction((work) => work());
   }
 
+  /** While it is, what is read may yet be rolled back. */
+  get inTransaction(): boolean {
+    return this.#database.inTransaction;
+  }
+
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
     return this.#watched(() => this.#prepare(sql).get(...values)) as Row | undefined;
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#watched(() => this.#prepare(sql).all(...values)) as Row[];
+  }
+
+  /** For a query of `json_group_array`, which hands over a long list far quicker than rows do. */
+  array<Each>(sql: string, ...values: Value[]): Each[] {
+    const [json = "[]"] = Object.values(this.get<Record<string, string>>(sql, ...values) ?? {});
+    return JSON.parse(json) as Each[];
   }
 
   each<Row>(sql: string, ...values: Value[]): IterableIterator<Row> {

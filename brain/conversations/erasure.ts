@@ -137,6 +137,7 @@ export class Erasure extends EventEmitter<{ erased: []; erasing: [conversation: 
     this.#dropDecisions("run = ?", run);
     this.#dropLetters("run = ?", run);
     store.run("UPDATE inbox SET fate = ?, run = NULL, held = NULL WHERE run = ?", ERASED, run);
+    steps.removeAll(run);
     store.run("DELETE FROM runs WHERE id = ?", run);
   }
 
@@ -157,11 +158,7 @@ export class Erasure extends EventEmitter<{ erased: []; erasing: [conversation: 
   #unquote(quote: string): void {
     this.#dropDecisions("instr(card ->> 'markdown', ?)", quote);
     this.#dropLetters("instr(letter ->> 'markdown', ?)", quote);
-    this.parts.store.run(
-      `UPDATE steps SET text = replace(text, ?, ?), length = length(replace(text, ?, ?))
-       WHERE detail ->> 'tool' = 'conversation_list' AND instr(text, ?)`,
-      ...[quote, GONE, quote, GONE, quote],
-    );
+    this.parts.steps.reword("conversation_list", quote, GONE);
   }
 
   #dropDecisions(where: string, value: string | number): void {

@@ -4,7 +4,8 @@ import type { Prompt } from "./model.ts";
 
 /** In tokens, roughly. */
 export function sizeOf(prompt: Prompt): number {
-  const texts = prompt.messages.map((message) => ({ ...message, images: undefined }));
-  const bytes = Buffer.byteLength(JSON.stringify([texts, prompt.tools]));
-  return bytes / 3.5 + imagesIn(prompt.messages).length * PER_IMAGE;
+  const images = imagesIn(prompt.messages).length;
+  const texts =
+    images > 0 ? prompt.messages.map((each) => ({ ...each, images: undefined })) : prompt.messages;
+  return Buffer.byteLength(JSON.stringify([texts, prompt.tools])) / 3.5 + images * PER_IMAGE;
 }

@@ -85,7 +85,7 @@ export class Traffic {
   }
 
   #announce(): void {
-    this.#change.abort();
+    this.#change.abort("changed");
     this.#change = new AbortController();
   }
 }

@@ -13,7 +13,11 @@ export function costOf(turn: readonly Message[]): number {
 }
 
 export function imagesIn(messages: readonly Message[]): Image[] {
-  return messages.flatMap((message) => (message.role === "user" && message.images) || []);
+  const images: Image[] = [];
+  for (const message of messages) {
+    if (message.role === "user" && message.images) images.push(...message.images);
+  }
+  return images;
 }
 
 /** Some chat templates refuse two messages in a row from one side, or a person after a result. */

@@ -46,9 +46,17 @@ export interface Past {
 
 interface LeanTurn {
   readonly turn: EarlierTurn;
+  readonly page: number;
   readonly written: Written;
   readonly cost: number;
+  /** Those in sight. */
+  readonly calls: readonly Step[];
+  /** It has results or images that could be put back. */
+  readonly cleared: boolean;
 }
+
+/** A turn reads the same in prompt after prompt, so it is written once for as long as its steps are kept. */
+const LEAN = new WeakMap<readonly Step[], LeanTurn>();
 
 export function summaryRoom(room: number): number {
   return Math.min(Math.floor(room * SUMMARY_SHARE), LONGEST_SUMMARY);
@@ -57,9 +65,24 @@ export function summaryRoom(room: number): number {
 /** Each turn with its results cleared. */
 export function leanTurns(turns: readonly EarlierTurn[], page: number): LeanTurn[] {
   return turns.map((turn) => {
-    const written = writeEarlier(turn, page);
-    return { turn, written, cost: costOf(written.messages) };
+    const known = LEAN.get(turn.steps);
+    return known?.page === page && isSame(known.turn, turn) ? known : writeLean(turn, page);
   });
+}
+
+function isSame(one: EarlierTurn, other: EarlierTurn): boolean {
+  return (
+    one.folded === other.folded && one.stopped === other.stopped && one.lastStep === other.lastStep
+  );
+}
+
+function writeLean(turn: EarlierTurn, page: number): LeanTurn {
+  const written = writeEarlier(turn, page);
+  const calls = turn.folded ? [] : turn.steps.filter(isCall);
+  const cleared = calls.length > 0 || (!turn.folded && turn.steps.some(isImage));
+  const lean = { turn, page, written, cost: costOf(written.messages), calls, cleared };
+  LEAN.set(turn.steps, lean);
+  return lean;
 }
 
 export function costOfAll(turns: readonly LeanTurn[]): number {
@@ -75,7 +98,7 @@ export function fitPast(summarised: Summarised, lean: readonly LeanTurn[], sizin
   let room = roomBeside(calls) - taken;
   let used = 0;
   for (const each of lean) {
-    const more = each.turn.folded ? [] : each.turn.steps.filter(isCall);
+    const more = each.calls;
     const left = (more.length > 0 ? roomBeside([...calls, ...more]) - taken : room) - used;
     const fits = each.cost <= left;
     // The latest turn is what "make it shorter" speaks of, so it is shrunk before it is left out.
@@ -84,14 +107,13 @@ export function fitPast(summarised: Summarised, lean: readonly LeanTurn[], sizin
       : shown.length === 0 && shrinkEarlier(each.turn, left, page);
     if (!written) break;
     const cost = fits ? each.cost : costOf(written.messages);
-    shown.push({ ...each, written, cost });
+    shown.push(fits ? each : { ...each, written, cost });
     calls = more.length > 0 ? [...calls, ...more] : calls;
     room = left + used;
     used += cost;
   }
-  const written = shown.map(({ turn, written, cost }) => {
+  const written = shown.map(({ turn, written, cost, cleared }) => {
     const left = room - used + cost;
-    const cleared = !turn.folded && turn.steps.some((step) => isCall(step) || isImage(step));
     const whole = cleared && restoreEarlier(turn, left, page, images(turn.steps, left));
     if (whole) used += costOf(whole.messages) - cost;
     return whole || written;

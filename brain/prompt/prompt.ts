@@ -15,6 +15,7 @@ import { alternate, costOf, imagesIn, PER_IMAGE, withContext } from "./messages.
 import { costOfAll, fitPast, leanTurns, summaryRoom } from "./past.ts";
 import { fitRecalled } from "./recalled.ts";
 import { PER_MESSAGE } from "./tokens.ts";
+import type { Written } from "./turn.ts";
 
 const RULES = `You are Reeve, a personal assistant. Answer briefly, in the person's language.
 You act only by calling tools. Never say that you did or will do something unless a tool did it. Don't ask for permission: call the tool, and the person is asked when needed.
@@ -61,16 +62,17 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
   const cost = (tools: readonly ToolSpec[]) => tokensIn(JSON.stringify(tools));
   const calls = material.steps.filter(isCall);
   const tools = offer(calls, true);
+  const toolCost = cost(tools);
   const notes = tools.length > 0 ? [...material.notes] : [...material.notes, NO_TOOLS];
   const rules = material.instructions ? `${RULES}\n\n${material.instructions}` : RULES;
   const frame = () => 2 * PER_MESSAGE + tokensIn(rules) + tokensIn(contextOf([...notes, TRIMMED]));
-  const share = Math.min(profile.room * RECALL_SHARE, (profile.room - frame() - cost(tools)) / 2);
+  const share = Math.min(profile.room * RECALL_SHARE, (profile.room - frame() - toolCost) / 2);
   const recalled = fitRecalled(material.recalled ?? [], share, profile);
   notes.unshift(...recalled.lines);
   const fixed = frame();
   const page = Math.min(Math.floor(profile.room * PAGE_SHARE), LARGEST_PAGE);
 
-  const free = profile.room - fixed - cost(tools);
+  const free = profile.room - fixed - toolCost;
   const images = (steps: readonly Step[], room: number) =>
     profile.vision ? imagesWithin(steps, room * IMAGE_SHARE, material) : undefined;
   const { summarised = {} } = material;
@@ -86,22 +88,19 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
     picturesIn(step).length - shown.filter((it) => pictures?.get(step.id)?.includes(it)).length;
   const left = profile.room - fixed - costOf(current.messages);
   const roomBeside = (more: readonly Step[]) =>
-    left - cost(more.length > 0 ? offer([...calls, ...more], true) : tools);
+    left - (more.length > 0 ? cost(offer([...calls, ...more], true)) : toolCost);
   const past = fitPast(summarised, lean, { page, summary, roomBeside, images });
   if (past.trimmed) notes.push(TRIMMED);
-  const turns = [...past.written, current];
+  const { messages, labels, cut } = inOne([...past.written, current]);
 
   // A run stays exposed until it ends, even when what exposed it no longer fits.
-  const read = [
-    ...recalled.labels,
-    ...turns.flatMap((turn) => turn.labels),
-    ...material.steps.map((step) => step.label),
-  ];
-  const label = derive(MODEL, read);
-  const messages = alternate(turns.flatMap((turn) => turn.messages));
-  const cut = turns.some((turn) => turn.cut);
+  const own = material.steps.map((step) => step.label);
+  const label = derive(MODEL, recalled.labels.concat(labels, own));
   return {
-    messages: [{ role: "system", text: rules }, ...withContext(messages, contextOf(notes))],
+    messages: [
+      { role: "system", text: rules },
+      ...withContext(alternate(messages), contextOf(notes)),
+    ],
     tools: offer([...calls, ...past.calls], cut),
     localOnly: label.localOnly,
     label,
@@ -109,6 +108,15 @@ export function fitPrompt(material: Material, profile: Profile): FittedPrompt {
     surplus: past.surplus,
     trimmed: past.trimmed,
   };
+}
+
+function inOne(turns: readonly Written[]): Written {
+  const all: Written = { messages: [], labels: [], cut: turns.some((turn) => turn.cut) };
+  for (const { messages, labels } of turns) {
+    all.messages.push(...messages);
+    all.labels.push(...labels);
+  }
+  return all;
 }
 
 function tokensSaidIn(steps: readonly Step[]): number {

@@ -76,6 +76,8 @@ const PATTERNS = PHRASES.flatMap(([deeds, done, promised]) => {
   return forms.map(([form, source]) => ({ deeds, form, pattern: new RegExp(source, "i") }));
 });
 
+/** The patterns are slow to compile, and most of them need this. */
+const NAMES_ITSELF = new RegExp(`${I}['’ ]`, "i");
 const OPENER = /^\W*(?:(?:done|ok|okay|sure|alright|got it|great)\W+)?/i;
 
 /** A reply ends its turn, so "I'm saving it" and "Let me save it" promise as "I'll save it" does. */
@@ -103,5 +105,8 @@ export function claimIn(sentence: string): Claim | undefined {
     .replace(UNDER_WAY, (whole, word: string) =>
       VERBS.has(word) ? `I'll ${VERBS.get(word)}` : whole,
     );
-  return PATTERNS.find(({ pattern }) => pattern.test(bare));
+  const isPersonal = NAMES_ITSELF.test(bare);
+  return PATTERNS.find(
+    ({ form, pattern }) => (isPersonal || form === "impersonal") && pattern.test(bare),
+  );
 }

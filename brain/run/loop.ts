@@ -65,7 +65,7 @@ export class RunLoop {
     const shift = { run, signal, progress: new Progress(this.parts, run, outages.wasTold(run)) };
     signal.addEventListener("abort", () => shift.progress.end());
     try {
-      while (!signal.aborted && runs.get(run.id)?.state === "running") {
+      while (!signal.aborted && runs.stateOf(run.id) === "running") {
         const own = steps.of(run.id);
         const call = own.filter(isCall).find(isOpen);
         const file = own.find((step) => fileOf(step)?.state === "remote");

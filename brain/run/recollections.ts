@@ -9,7 +9,7 @@ import { type Scope, SHARED } from "../../memory/scope.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Run, Runs } from "./runs.ts";
 import type { Shift } from "./shift.ts";
-import type { Step } from "./steps.ts";
+import type { Step, Steps } from "./steps.ts";
 import type { Transcripts } from "./transcripts.ts";
 
 export const recollectionTables = `
@@ -30,6 +30,7 @@ export class Recollections {
     private readonly parts: {
       store: Store;
       runs: Runs;
+      steps: Steps;
       conversations: Conversations;
       transcripts: Transcripts;
       memory: Memory;
@@ -67,15 +68,15 @@ export class Recollections {
 
   /** A look-up may quote a part of what was forgotten, in any spelling, so all of them go. */
   #clear(scope: Scope): void {
-    const { store } = this.parts;
+    const { store, steps } = this.parts;
     const readers = "SELECT id FROM runs WHERE (? OR person = ?)";
     const whose = [Number(scope === SHARED), scope];
     store.run(`DELETE FROM recollections WHERE run IN (${readers})`, ...whose);
-    store.run(
-      `UPDATE steps SET text = ?, length = ?, rest = ''
-       WHERE run IN (${readers} AND ended_at IS NOT NULL)
+    steps.blank(
+      CLEARED,
+      `run IN (${readers} AND ended_at IS NOT NULL)
        AND detail ->> 'tool' IN ('recall', 'memory_list', 'memory_source')`,
-      ...[CLEARED, CLEARED.length, ...whose],
+      ...whose,
     );
   }
 }

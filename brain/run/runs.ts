@@ -97,6 +97,10 @@ export class Runs extends EventEmitter<Events> {
     return row && parse(row);
   }
 
+  stateOf(id: number): Run["state"] | undefined {
+    return this.store.get<Row>("SELECT state FROM runs WHERE id = ?", id)?.state;
+  }
+
   unfinished(): Run[] {
     const sql = "SELECT * FROM runs INDEXED BY runs_unfinished WHERE ended_at IS NULL ORDER BY id";
     return this.store.all<Row>(sql).map(parse);

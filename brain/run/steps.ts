@@ -4,10 +4,11 @@ import type { Shortcut } from "../../core/command.ts";
 import type { Due, Timetable } from "../../core/due.ts";
 import { CODE, derive, type Label, trusted } from "../../core/label.ts";
 import type { RunContext } from "../../core/person.ts";
-import type { Store } from "../../core/store.ts";
+import type { Store, Value } from "../../core/store.ts";
 import type { Trace } from "../../core/tool.ts";
 import { narrow } from "../../core/tool-limits.ts";
 import { head } from "../../core/words.ts";
+import { RecentSteps } from "./recent-steps.ts";
 import type { AnswerStep, Call, CallStep, NewStep, Saved, Step } from "./step.ts";
 
 export type { CallState, CallStep, Firing, NewStep, Said, Step } from "./step.ts";
@@ -26,10 +27,16 @@ export const stepTables = `
   CREATE INDEX steps_by_run ON steps (run);
 `;
 
+export const localOnlyStepIndex = `
+  CREATE INDEX steps_local_only ON steps (run) WHERE detail ->> '$.label.localOnly';
+`;
+
 /** How much of a step's text is loaded with it, which is also the most that one page can show. */
 export const LOADED_LENGTH = 100_000;
 const MAX_TRACES = 500;
 const ERASED = "[No longer kept.]";
+
+const OF_RUN = "SELECT id, run, at, detail, length, text FROM steps WHERE run = ? ORDER BY id";
 
 type Row = Saved & { detail: string; text: string };
 
@@ -88,32 +95,31 @@ export function isOpen(call: CallStep): boolean {
   return ["planned", "asking", "approved", "started"].includes(call.state);
 }
 
+/** Nothing else writes to the table, or `#recent` would go stale. A run's id is never used again. */
 export class Steps {
   readonly #erasures: Timetable;
+  readonly #recent = new RecentSteps();
 
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
     due: Due,
   ) {
-    this.#erasures = due.timetable("step", (id) => {
-      const sql = "UPDATE steps SET text = ?, length = ?, rest = '' WHERE id = ?";
-      store.run(sql, ERASED, ERASED.length, Number(id));
-    });
+    this.#erasures = due.timetable("step", (id) => this.blank(ERASED, "id = ?", Number(id)));
   }
 
   of(run: number): Step[] {
-    const sql = "SELECT id, run, at, detail, length, text FROM steps WHERE run = ? ORDER BY id";
-    return this.store.all<Row>(sql, run).map(parse);
+    return this.store.all<Row>(OF_RUN, run).map(parse);
   }
 
-  /** Every prompt reads a whole conversation, which is much quicker in one query. */
-  ofEach(runs: readonly number[]): Map<number, Step[]> {
-    const sql = `SELECT id, run, at, detail, length, text FROM steps
-      WHERE run IN (SELECT value FROM json_each(?)) ORDER BY run, id`;
-    const steps = new Map(runs.map((run) => [run, [] as Step[]]));
-    for (const row of this.store.all<Row>(sql, JSON.stringify(runs)))
-      steps.get(row.run)?.push(parse(row));
+  /** For a turn that prompt after prompt will read. It is the very same list while nothing changes. */
+  ofEarlier(run: number): readonly Step[] {
+    const known = this.#recent.of(run);
+    if (known) return known;
+    const rows = this.store.all<Row>(OF_RUN, run);
+    const steps = rows.map(parse);
+    const characters = rows.reduce((sum, row) => sum + row.detail.length + row.text.length, 0);
+    if (!this.store.inTransaction) this.#recent.keep(run, steps, characters);
     return steps;
   }
 
@@ -152,6 +158,7 @@ export class Steps {
   }
 
   add(run: number, ...steps: NewStep[]): void {
+    this.#recent.drop(run);
     this.store.transaction(() => {
       for (const step of steps) {
         const id = this.store.insert(
@@ -174,12 +181,35 @@ export class Steps {
   }
 
   rewrite({ id, run }: Step, step: NewStep): void {
+    this.#recent.drop(run);
     this.store.transaction(() => {
       const sql = "UPDATE steps SET detail = ?, length = ?, text = ?, rest = ? WHERE id = ?";
       this.store.run(sql, ...columns(step), id);
       // Starting the same read over and over is not progress.
       if (step.kind !== "call" || step.state !== "started") this.#progressed(run, id);
     });
+  }
+
+  /** Puts `notice` in the place of the text of each step that meets the condition. */
+  blank(notice: string, where: string, ...values: Value[]): void {
+    this.#recent.dropAll();
+    const sql = `UPDATE steps SET text = ?, length = ?, rest = '' WHERE ${where}`;
+    this.store.run(sql, notice, notice.length, ...values);
+  }
+
+  /** Replaces some words in all that a tool has returned. */
+  reword(tool: string, words: string, others: string): void {
+    this.#recent.dropAll();
+    this.store.run(
+      `UPDATE steps SET text = replace(text, ?, ?), length = length(replace(text, ?, ?))
+       WHERE detail ->> 'tool' = ? AND instr(text, ?)`,
+      ...[words, others, words, others, tool, words],
+    );
+  }
+
+  removeAll(run: number): void {
+    this.#recent.drop(run);
+    this.store.run("DELETE FROM steps WHERE run = ?", run);
   }
 
   #progressed(run: number, step: number): void {

@@ -23,15 +23,16 @@ interface Speaker {
   readonly name: string;
 }
 
-interface TurnRow extends Speaker {
+interface TurnRow {
   readonly id: number;
   readonly shown: string;
   readonly state: Run["state"];
-  readonly last_step: number;
+  readonly lastStep: number;
+  readonly person: string;
 }
 
-const TURNS = `SELECT id, shown, state, last_step, person, context ->> '$.person.name' AS name
-  FROM runs WHERE conversation = ? AND id <> ? AND shown <> 'hidden' AND state <> 'queued'`;
+const TURNS = `SELECT id, shown, state, last_step AS lastStep, person FROM runs
+  WHERE conversation = ? AND id <> ? AND shown <> 'hidden' AND state <> 'queued'`;
 
 export class Transcripts {
   constructor(
@@ -58,7 +59,7 @@ export class Transcripts {
 
   /** Summarised turns need no look: each later answer has inherited their label. */
   holdsLocalOnly(conversation: number): boolean {
-    const sql = `SELECT 1 FROM runs JOIN steps ON run = runs.id
+    const sql = `SELECT 1 FROM runs CROSS JOIN steps INDEXED BY steps_local_only ON run = runs.id
       WHERE summary IS NULL AND conversation = ? AND detail ->> '$.label.localOnly' LIMIT 1`;
     return this.store.get(sql, conversation) !== undefined;
   }
@@ -78,7 +79,8 @@ export class Transcripts {
   /** The turns before this one that no summary stands for, newest first. */
   earlierTurns(run: Run): EarlierTurn[] {
     const turns = this.#latest(run, MAX_UNSUMMARISED, "AND summary IS NULL");
-    const barred = this.history.barredAmong(turns.flatMap((turn) => linesIn(turn.steps)));
+    const barred = this.history.barredAmong(linesIn(...turns.map((turn) => turn.steps)));
+    if (barred.length === 0) return turns;
     return turns.filter((turn) => !turn.steps.some(({ line }) => line && barred.includes(line)));
   }
 
@@ -93,11 +95,7 @@ export class Transcripts {
   /** A step of the same conversation, as this run may see it. */
   step(run: Run, id: number): Step | undefined {
     const step = this.steps.get(id);
-    const speaker = this.store.get<Speaker>(
-      "SELECT person, context ->> '$.person.name' AS name FROM runs WHERE id = ? AND conversation = ?",
-      step?.run ?? 0,
-      run.conversation,
-    );
+    const speaker = step && this.#speakerOf(step.run, run.conversation);
     if (!step || !speaker) return undefined;
     const barred = step.run !== run.id && this.isBarred(this.steps.of(step.run));
     return barred ? undefined : seenBy(run, speaker, step);
@@ -111,19 +109,32 @@ export class Transcripts {
 
   #latest(run: Run, limit: number, which = ""): EarlierTurn[] {
     const sql = `${TURNS} ${which} ORDER BY last_step DESC LIMIT ?`;
-    const rows = this.store.all<TurnRow>(sql, run.conversation, run.id, limit);
-    const steps = this.steps.ofEach(rows.map(({ id }) => id));
-    return rows.map((row) => ({
+    return this.store.all<TurnRow>(sql, run.conversation, run.id, limit).map((row) => ({
       folded: row.shown === "folded",
       stopped: row.state === "cancelled",
-      steps: (steps.get(row.id) ?? []).map((step) => seenBy(run, row, step)),
-      lastStep: row.last_step,
+      steps: this.#stepsSeenBy(run, row),
+      lastStep: row.lastStep,
     }));
+  }
+
+  #stepsSeenBy(run: Run, { id, person }: TurnRow): readonly Step[] {
+    const steps = this.steps.ofEarlier(id);
+    if (person === run.context.person.id) return steps;
+    const speaker = this.#speakerOf(id, run.conversation);
+    return speaker ? steps.map((step) => seenBy(run, speaker, step)) : [];
+  }
+
+  #speakerOf(turn: number, conversation: number): Speaker | undefined {
+    const sql = `SELECT person, context ->> '$.person.name' AS name FROM runs
+      WHERE id = ? AND conversation = ?`;
+    return this.store.get<Speaker>(sql, turn, conversation);
   }
 }
 
-export function linesIn(steps: readonly Step[]): string[] {
-  return steps.flatMap((step) => step.line ?? []);
+export function linesIn(...turns: (readonly Step[])[]): string[] {
+  const lines: string[] = [];
+  for (const steps of turns) for (const { line } of steps) if (line) lines.push(line);
+  return lines;
 }
 
 /** In a group, another person's turn is outside content, and so is all that followed from it. */

@@ -70,7 +70,7 @@ export class Toolbox {
     });
     const open = [...alsoOpen, ...used, ...alsoOpen.filter(isOpenedByCode)];
     const permitted = this.#permitted(context);
-    const sets = this.#sets(context);
+    const sets = setsOf(permitted);
     const core = permitted.filter(
       (tool) => tool.set === CORE && (tool.name !== OPEN_TOOLS || sets.length > 0),
     );
@@ -106,11 +106,6 @@ export class Toolbox {
     return this.all().filter((tool) => permits(context, tool));
   }
 
-  #sets(context: RunContext): string[] {
-    const sets = new Set(this.#permitted(context).map((tool) => tool.set));
-    return [...sets].filter((set) => ![CORE, PAGING, PENDING].includes(set));
-  }
-
   #opener(): Tool {
     return defineTool({
       name: OPEN_TOOLS,
@@ -121,7 +116,7 @@ export class Toolbox {
       needs: "talk",
       activity: "Getting tools",
       prepare: async ({ set }, { context }) => {
-        const sets = this.#sets(context);
+        const sets = setsOf(this.#permitted(context));
         const target = sets.includes(set) ? set : nearest(set, sets);
         if (!target)
           return failure(`There is no such set. There are: ${sets.join(", ") || "none"}.`);
@@ -133,4 +128,10 @@ export class Toolbox {
       },
     });
   }
+}
+
+/** Those that `open_tools` lists. */
+function setsOf(tools: readonly Tool[]): string[] {
+  const sets = new Set(tools.map((tool) => tool.set));
+  return [...sets].filter((set) => set !== CORE && !isOpenedByCode(set));
 }

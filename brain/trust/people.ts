@@ -46,7 +46,14 @@ interface Row {
   role: Role;
   timezone: string | null;
   allowed?: string | null;
+  is_ward?: number;
 }
+
+const PRESENT = `SELECT id, name, role, timezone, allowed,
+  EXISTS (SELECT 1 FROM supervision WHERE ward = people.id) AS is_ward
+  FROM people WHERE removed_at IS NULL`;
+const BY_ID = `${PRESENT} AND id = ?`;
+const IN_ORDER = `${PRESENT} ORDER BY rowid`;
 
 /** Listeners run inside the transaction that made the change. */
 interface Events {
@@ -74,14 +81,12 @@ export class People extends EventEmitter<Events> {
   }
 
   get(id: string): Person | undefined {
-    const row = this.store.get<Row>("SELECT * FROM people WHERE id = ? AND removed_at IS NULL", id);
+    const row = this.store.get<Row>(BY_ID, id);
     return row && this.#person(row);
   }
 
   all(): Person[] {
-    return this.store
-      .all<Row>("SELECT * FROM people WHERE removed_at IS NULL ORDER BY rowid")
-      .map((row) => this.#person(row));
+    return this.store.all<Row>(IN_ORDER).map((row) => this.#person(row));
   }
 
   owners(): Person[] {
@@ -235,7 +240,7 @@ export class People extends EventEmitter<Events> {
 
   /** Those whose actions this person approves. */
   wardsOf(approver: string): Person[] {
-    const sql = "SELECT * FROM people WHERE approver = ? AND removed_at IS NULL";
+    const sql = `${PRESENT} AND approver = ?`;
     return this.store.all<Row>(sql, approver).map((row) => this.#person(row));
   }
 
@@ -254,14 +259,13 @@ export class People extends EventEmitter<Events> {
   #person(row: Row): Person {
     const { id, role } = row;
     const allowed = row.allowed ? { allowed: JSON.parse(row.allowed) as Ability[] } : {};
-    const isWard = this.store.get("SELECT 1 FROM supervision WHERE ward = ?", id);
     return {
       id,
       role,
       name: row.name ?? UNNAMED,
       timezone: row.timezone ?? this.timezone(),
       ...allowed,
-      ...(isWard ? { supervised: true as const } : {}),
+      ...(row.is_ward ? { supervised: true as const } : {}),
     };
   }
 

@@ -23,6 +23,8 @@ export const historyTables = `
   CREATE INDEX history_by_scope ON history (scope, conversation, at);
 `;
 
+export const barredLineIndex = "CREATE INDEX history_barred ON history (key) WHERE barred;";
+
 const OPENING = 80;
 const PAGE = 200;
 
@@ -85,7 +87,8 @@ export class StoredHistory extends EventEmitter<HistoryEvents> implements Histor
   }
 
   barredAmong(keys: readonly string[]): string[] {
-    const sql = "SELECT key FROM history WHERE key IN (SELECT value FROM json_each(?)) AND barred";
+    const sql = `SELECT key FROM history INDEXED BY history_barred
+      WHERE key IN (SELECT value FROM json_each(?)) AND barred`;
     return this.store.all<Row>(sql, JSON.stringify(keys)).map((row) => row.key);
   }
 

@@ -1,5 +1,13 @@
 /** A wiki's files. No link inside it is followed, since one could lead to another person's. */
-import { accessSync, constants, type Dirent, lstatSync, readdirSync, rmSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import * as disk from "../../core/disk.ts";
 import type { Home } from "../../core/home.ts";
@@ -37,7 +45,7 @@ export class Folders {
         else if (EXTENSION.test(file)) stamps.set(file, stampOf(path) + mark);
       }
     };
-    walk(this.root(scope), "");
+    if (entriesOf(this.home.notes(scope)).length > 0) walk(this.root(scope), "");
     return stamps;
   }
 
@@ -111,6 +119,8 @@ export class Folders {
 /** None, if the folder is missing or closed to Reeve. */
 export function entriesOf(folder: string): Dirent[] {
   try {
+    // Every turn looks into folders that most homes lack, and an error is slow to make.
+    if (!statSync(folder, { throwIfNoEntry: false })) return [];
     return readdirSync(folder, { withFileTypes: true });
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EACCES"].includes(codeOf(error) ?? "")) return [];

@@ -115,52 +115,58 @@ export class SearchIndex implements Index {
   }
 
   byWords(query: Query): Hit[] {
-    return this.#hits(this.#byWords(query, query.limit), query);
+    const shelves = this.#shelves(query);
+    return this.#hits(this.#byWords(query, shelves, query.limit), shelves);
   }
 
   async find(query: PaidQuery, signal: AbortSignal): Promise<Hit[]> {
-    const worthwhile = query.text.trim() !== "" && this.#shelves(query).length > 0;
     const meaning = this.#meaning;
-    const vector = worthwhile && (await meaning?.ofQuery(query, signal));
-    if (!vector || !meaning) return this.byWords(query);
+    const worthwhile = meaning && query.text.trim() !== "" && this.#shelves(query).length > 0;
+    const vector = worthwhile && (await meaning.ofQuery(query, signal));
+    if (!vector) return this.byWords(query);
     const depth = Math.max(query.limit, FUSED);
-    const wanted = { vector, limit: depth, except: this.#excepted(query) };
-    const near = this.#vectors.nearest(meaning.embedder.model, this.#shelves(query), wanted);
+    const shelves = this.#shelves(query);
+    const wanted = { vector, limit: depth, except: this.#excepted(query, shelves) };
+    const near = this.#vectors.nearest(meaning.embedder.model, shelves, wanted);
     await yieldToOthers();
-    return this.#hits(fuse([near, this.#byWords(query, depth)], query.limit), query);
+    return this.#hits(fuse([near, this.#byWords(query, shelves, depth)], query.limit), shelves);
   }
 
   health(): string {
     return this.#meaning?.health() ?? "Search goes by keywords.";
   }
 
-  #byWords(query: Query, limit: number): Ranked[] {
-    const shelves = this.#shelves(query);
+  #byWords(query: Query, shelves: readonly Shelf[], limit: number): Ranked[] {
     if (shelves.length === 0) return [];
     const text = head(query.text, LONGEST_QUERY);
-    const except = this.#excepted(query);
+    const except = this.#excepted(query, shelves);
     return rankByWords(this.#store, shelves, { text, limit, except, now: this.parts.clock.now() });
   }
 
-  #excepted({ except, ...query }: Query): Set<number> {
+  #excepted({ except }: Query, shelves: readonly Shelf[]): Set<number> {
     if (!except) return new Set();
     // A thread's ids rise with time, so only its end is read, however long it has grown.
-    const sql = `SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND id > coalesce(
+    const sql = `SELECT json_group_array(id) FROM search_items
+      WHERE shelf = ? AND thread = ? AND id > coalesce(
       (SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND +at < ? ORDER BY id DESC LIMIT 1), 0)`;
-    const rows = this.#shelves(query).flatMap(({ id }) =>
-      this.#store.all<Row>(sql, id, except.thread, id, except.thread, except.since),
+    const lists = shelves.map(({ id }) =>
+      this.#store.array<number>(sql, id, except.thread, id, except.thread, except.since),
     );
-    return new Set(rows.map(({ id }) => id));
+    return new Set(lists.flat());
   }
 
   /** The scope is named again, since an id may have passed to another item during a wait. */
-  #hits(ranked: readonly Ranked[], query: Query): Hit[] {
-    const sql = `SELECT item.kind, key, scope, title, text, at, label, thread, weight
-      FROM search_items AS item JOIN search_shelves ON search_shelves.id = shelf
-      WHERE item.id = ? AND shelf IN (SELECT value FROM json_each(?))`;
-    const shelves = JSON.stringify(this.#shelves(query).map(({ id }) => id));
+  #hits(ranked: readonly Ranked[], shelves: readonly Shelf[]): Hit[] {
+    if (ranked.length === 0) return [];
+    const rows = this.#store.all<Row>(
+      `SELECT item.id, item.kind, key, scope, title, text, at, label, thread, weight
+       FROM search_items AS item JOIN search_shelves ON search_shelves.id = +shelf
+       WHERE item.id IN (SELECT value FROM json_each(?)) AND +shelf IN (SELECT value FROM json_each(?))`,
+      ...[ranked, shelves].map((each) => JSON.stringify(each.map(({ id }) => id))),
+    );
+    const byId = new Map(rows.map(({ id, ...row }) => [id, row]));
     return ranked.flatMap(({ id, match }) => {
-      const row = this.#store.get<Row>(sql, id, shelves);
+      const row = byId.get(id);
       if (!row) return [];
       const label = JSON.parse(row.label) as Label;
       return { ...row, label, thread: row.thread ?? undefined, match };

@@ -31,14 +31,14 @@ export function holding(store: Store, shelves: readonly Shelf[], sought: readonl
     MOST_OF_ONE_LIST,
     Math.ceil(MOST_IDS / Math.min(distinct.length, MOST_TERMS)),
   );
-  const sql = `SELECT json_group_array(rowid) AS ids FROM
+  const sql = `SELECT json_group_array(rowid) FROM
     (SELECT rowid FROM search_words WHERE search_words MATCH ? ORDER BY rowid DESC LIMIT ?)`;
   const found = new Map<string, Postings>();
   const queue = distinct.slice(0, MOST_TERMS);
   for (const { term, halves } of queue) {
     if (found.has(term)) continue;
-    const rows = shelves.map(({ id }) => store.get<Ids>(sql, `"${filed(id, term)}"`, cap));
-    const postings = postingsOf(rows, shelves, cap);
+    const lists = shelves.map(({ id }) => store.array<number>(sql, `"${filed(id, term)}"`, cap));
+    const postings = postingsOf(lists, shelves, cap);
     if (postings.ids.length > 0 || !halves) found.set(term, postings);
     else queue.push(...halves.map((half) => ({ term: half })));
   }
@@ -46,12 +46,12 @@ export function holding(store: Store, shelves: readonly Shelf[], sought: readonl
 }
 
 export function during(store: Store, shelves: readonly Shelf[], periods: readonly Period[]) {
-  const sql = `SELECT json_group_array(id) AS ids FROM
+  const sql = `SELECT json_group_array(id) FROM
     (SELECT id FROM search_items WHERE shelf = ? AND at >= ? AND at < ? ORDER BY at DESC LIMIT ?)`;
-  const rows = shelves.flatMap(({ id }) =>
-    periods.map(({ from, to }) => store.get<Ids>(sql, id, from, to, MOST_OF_ONE_LIST)),
+  const lists = shelves.flatMap(({ id }) =>
+    periods.map(({ from, to }) => store.array<number>(sql, id, from, to, MOST_OF_ONE_LIST)),
   );
-  return postingsOf(rows, shelves, MOST_OF_ONE_LIST);
+  return postingsOf(lists, shelves, MOST_OF_ONE_LIST);
 }
 
 /** How many of the ids are less than `id`. */
@@ -87,12 +87,7 @@ export function sumWeights(lists: Postings[], visit: (id: number, sum: number) =
   }
 }
 
-interface Ids {
-  ids: string;
-}
-
-function postingsOf(rows: (Ids | undefined)[], shelves: readonly Shelf[], cap: number): Postings {
-  const lists = rows.map((row) => JSON.parse(row?.ids ?? "[]") as number[]);
+function postingsOf(lists: number[][], shelves: readonly Shelf[], cap: number): Postings {
   const ids = new Float64Array(([] as number[]).concat(...lists)).sort();
   const all = shelves.reduce((sum, shelf) => sum + shelf.items, 0);
   const cutShort = lists.some((list) => list.length === cap);

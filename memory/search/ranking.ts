@@ -42,6 +42,9 @@ interface Row {
   weight: number;
 }
 
+const ROWS = `SELECT id, kind, title, substr(text, 1, ${LONG}) AS opening, length, weight
+  FROM search_items WHERE id IN (SELECT value FROM json_each(?))`;
+
 interface Wanted {
   text: string;
   limit: number;
@@ -63,11 +66,9 @@ export function rankByWords(
     return during(store, shelves, widened);
   });
 
-  const rows = store.all<Row>(
-    `SELECT id, kind, title, substr(text, 1, ${LONG}) AS opening, length, weight FROM search_items
-     WHERE id IN (SELECT value FROM json_each(?))`,
-    JSON.stringify(shortlist(terms, times, limit + SHORTLIST, except)),
-  );
+  const listed = shortlist(terms, times, limit + SHORTLIST, except);
+  if (listed.length === 0) return [];
+  const rows = store.all<Row>(ROWS, JSON.stringify(listed));
   const questions = new Set(rows.filter((row) => /[?？]/.test(row.opening)).map((row) => row.id));
   const titles = [...new Set(rows.map((row) => row.title))];
   const named = new Set(titles.filter((title) => termsOf(title).some((term) => found.has(term))));
@@ -115,9 +116,12 @@ function shortlist(
     leaders = best(leaders, size);
     least = leaders.at(-1)?.score ?? 0;
   });
-  return best(leaders, size)
-    .flatMap(({ id }) => [id, ...[...LENT.keys()].map((far) => id - far)])
-    .filter((id) => !except.has(id));
+  const listed = new Set<number>();
+  for (const { id } of best(leaders, size)) {
+    listed.add(id);
+    for (const far of LENT.keys()) if (!except.has(id - far)) listed.add(id - far);
+  }
+  return [...listed];
 }
 
 function creditFor(term: Postings, id: number, isAnswer: boolean): number {

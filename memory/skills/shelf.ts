@@ -23,8 +23,6 @@ const BUNDLED = fileURLToPath(new URL("bundled", import.meta.url));
 const COARSEST_FILE_TIME = 2 * SECOND;
 const MAX_SKILL_BYTES = 100 * 1024;
 const MAX_RESOURCE_BYTES = 1024 * 1024;
-/** By path, for every shelf. Each turn looks at every skill, so one is read again only if it changed. */
-const LOADED = new Map<string, { file: string; stamp: string; skill: Skill }>();
 
 export interface Skill extends SkillText {
   /** With links resolved. */
@@ -35,6 +33,10 @@ export interface Skill extends SkillText {
 
 export class Shelf {
   readonly root: string;
+  /** By path. Each turn looks at every skill, so one is read again only if it changed. */
+  readonly #loaded = new Map<string, { file: string; stamp: string; skill: Skill }>();
+  /** Their paths. They change only with Reeve itself. */
+  #bundled: string[] | undefined;
 
   constructor(private readonly parts: Pick<Services, "home" | "store" | "people" | "notify">) {
     this.root = join(parts.home.root, "skills");
@@ -42,18 +44,18 @@ export class Shelf {
 
   /** As the files stand now. The owner's skill hides a bundled one of the same name. */
   look(): { skills: Skill[]; faults: string[] } {
+    this.#bundled ??= foldersIn(BUNDLED).map((folder) => join(BUNDLED, folder));
+    const own = foldersIn(this.root).map((folder) => join(this.root, folder));
     const skills = new Map<string, Skill>();
     const faults: string[] = [];
-    for (const root of [BUNDLED, this.root]) {
-      for (const folder of foldersIn(root)) {
-        try {
-          const skill = this.#load(join(root, folder));
-          const twin = skills.get(skill.name)?.folder;
-          if (twin) throw new Problem(`${code(`skills/${twin}`)} has the same name. Rename one.`);
-          skills.set(skill.name, root === BUNDLED ? skill : { ...skill, folder });
-        } catch (error) {
-          faults.push(`${code(`skills/${folder}`)}: ${explain(error)}`);
-        }
+    for (const path of [...this.#bundled, ...own]) {
+      try {
+        const skill = this.#load(path, this.#bundled.includes(path));
+        const twin = skills.get(skill.name)?.folder;
+        if (twin) throw new Problem(`${code(`skills/${twin}`)} has the same name. Rename one.`);
+        skills.set(skill.name, skill);
+      } catch (error) {
+        faults.push(`${code(`skills/${basename(path)}`)}: ${explain(error)}`);
       }
     }
     this.#report(faults);
@@ -70,9 +72,9 @@ export class Shelf {
     throw new Problem(`There's no such skill. ${hint}`);
   }
 
-  #load(folder: string): Skill {
-    const known = LOADED.get(folder);
-    if (known && known.stamp === stampOf(folder, known.file)) return known.skill;
+  #load(folder: string, isBundled: boolean): Skill {
+    const known = this.#loaded.get(folder);
+    if (known && (isBundled || known.stamp === stampOf(folder, known.file))) return known.skill;
     const { path } = realPath(folder);
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isDirectory()) {
@@ -81,8 +83,9 @@ export class Shelf {
     const file = readdirSync(path).find((name) => /^skill\.md(\.txt)?$/i.test(name));
     if (!file) throw new Problem(`It has no ${SKILL_FILE}.`);
     const stamp = stampOf(folder, file);
-    const skill = { ...readSkill(textIn(path, file, MAX_SKILL_BYTES), basename(folder)), path };
-    if (stamp) LOADED.set(folder, { file, stamp, skill });
+    const text = readSkill(textIn(path, file, MAX_SKILL_BYTES), basename(folder));
+    const skill = isBundled ? { ...text, path } : { ...text, path, folder: basename(folder) };
+    if (stamp) this.#loaded.set(folder, { file, stamp, skill });
     return skill;
   }
 
