@@ -61,7 +61,7 @@ import { forgettingTables } from "./memory/memories/forgetting.ts";
 import { memoryTables } from "./memory/memories/memories.ts";
 import { noteTables } from "./memory/notes/notes.ts";
 import { searchTables } from "./memory/search/tables.ts";
-import { skillTables } from "./memory/skills/shelf.ts";
+import { skillTables } from "./memory/skills/repertoire.ts";
 
 export const MIGRATIONS: readonly Migration[] = [
   [

@@ -9,9 +9,9 @@ import { isWithin, realPath } from "../../core/real-path.ts";
 import { count, shorten, size } from "../../core/words.ts";
 import { kindOf, pack } from "./archive.ts";
 import { CONFIG, FOLDERS, FORMAT, isWhole, MANIFEST, type Manifest, SECRETS } from "./contents.ts";
+import { nameFor, thin, UNFINISHED } from "./folder.ts";
 import { empty, explained, inScratch } from "./scratch.ts";
 import { checkPassphrase } from "./seal.ts";
-import { nameFor, thin, UNFINISHED } from "./shelf.ts";
 import { snapshot } from "./snapshot.ts";
 import { tryRestoring } from "./trial.ts";
 
@@ -87,7 +87,7 @@ export async function backUp(
 }
 
 /** Into the home's own folder of backups, from which the oldest then go. */
-export async function backUpToShelf(order: Order & { keep: number }, signal?: AbortSignal) {
+export async function backUpAndThin(order: Order & { keep: number }, signal?: AbortSignal) {
   const { backups } = homeAt(order.root);
   try {
     makeFolder(backups, 0o700);
@@ -123,7 +123,7 @@ export function describeBackup({
 }
 
 export default async function nightly(order: Order & { keep: number }, signal: AbortSignal) {
-  const backup = await backUpToShelf(order, signal);
+  const backup = await backUpAndThin(order, signal);
   if (backup.lacks.length === 0) return describeBackup(backup).join(" ");
   throw new Problem(
     `${describeLack(backup.lacks)} The rest is in ${backup.file}, and older backups stay until then.`,

@@ -9,9 +9,9 @@ import { span } from "../../core/words.ts";
 import { type Chore, NIGHTLY } from "../../jobs/chores/chore.ts";
 import { type ChoreState, choreStates } from "../../jobs/chores/outcomes.ts";
 import type { Order } from "./backup.ts";
+import { type Listed, listBackups } from "./folder.ts";
 import type { Pushing } from "./notes-remote.ts";
 import type { Copying } from "./second-place.ts";
-import { listBackups, type Shelved } from "./shelf.ts";
 
 const NAMES = { backup: "backup", copy: "backup copy", notes: "notes push" };
 const STALE = 2 * DAY;
@@ -76,7 +76,7 @@ export function backupChores(keeping: Keeping): Chore[] {
 
 interface BackupState {
   /** In the home's own folder, newest first. */
-  readonly backups: readonly Shelved[];
+  readonly backups: readonly Listed[];
   /** Those of the backup, its copy and the push of the notes that are switched on. */
   readonly chores: readonly ChoreState[];
   /** Plain sentences, each with its fix. None means that all is well. */

@@ -14,8 +14,8 @@ import { entriesOf } from "../../memory/notes/folder.ts";
 import { markRestored } from "./aftermath.ts";
 import { kindOf } from "./archive.ts";
 import { CONFIG, DATABASE, FOLDERS, isWhole, SECRETS } from "./contents.ts";
+import { stampOf } from "./folder.ts";
 import { explained, inScratch } from "./scratch.ts";
-import { stampOf } from "./shelf.ts";
 import { tryRestoring } from "./trial.ts";
 
 /** What belongs with the old database, and would mislead the restored one. */

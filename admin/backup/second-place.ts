@@ -6,8 +6,8 @@ import { pipeline } from "node:stream/promises";
 import { flushFolder } from "../../core/disk.ts";
 import { Problem } from "../../core/problem.ts";
 import { count } from "../../core/words.ts";
+import { type Listed, listBackups, thin, UNFINISHED } from "./folder.ts";
 import { explained } from "./scratch.ts";
-import { listBackups, type Shelved, thin, UNFINISHED } from "./shelf.ts";
 
 export interface Copying {
   readonly from: string;
@@ -49,7 +49,7 @@ export default async function copyBackups(
   }
 }
 
-async function copy({ name, file }: Shelved, to: string, signal?: AbortSignal): Promise<void> {
+async function copy({ name, file }: Listed, to: string, signal?: AbortSignal): Promise<void> {
   const draft = join(to, `.${name}${UNFINISHED}`);
   const digestOf = async (path: string) => {
     const hash = createHash("sha256");

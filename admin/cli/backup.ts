@@ -9,7 +9,7 @@ import { Problem } from "../../core/problem.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { count, moment } from "../../core/words.ts";
 import { isWrongPassphrase } from "../backup/archive.ts";
-import { backUp, backUpToShelf, describeBackup } from "../backup/backup.ts";
+import { backUp, backUpAndThin, describeBackup } from "../backup/backup.ts";
 import { elsewhere, passphraseOf } from "../backup/nightly.ts";
 import pushNotes from "../backup/notes-remote.ts";
 import { restore } from "../backup/restore.ts";
@@ -40,7 +40,7 @@ export async function backUpNow(
       fine: result.lacks.length === 0,
     };
   }
-  const backup = await backUpToShelf({ ...order, keep: keeping.settings.keep });
+  const backup = await backUpAndThin({ ...order, keep: keeping.settings.keep });
   const wanted = elsewhere(keeping);
   const copy = wanted.copy && (await outcomeOf(copyBackups(wanted.copy)));
   const notes = wanted.notes && (await outcomeOf(pushNotes(wanted.notes)));

@@ -1,9 +1,8 @@
 /** Joins the parts that serve people's own mailboxes. Nothing in a mailbox is ever a command. */
-import { join } from "node:path";
 import type { Command } from "../../core/command.ts";
 import type { Mailboxes } from "../../core/connector.ts";
 import type { Feature, Services } from "../../core/feature.ts";
-import { openShelf } from "../files/shelf.ts";
+import { outgoingShelf } from "../files/shelf.ts";
 import { MailIds } from "./ids.ts";
 import type { MailParts } from "./parts.ts";
 import { asProblem, PostOffice, type PostOfficeParts } from "./post-office.ts";
@@ -30,7 +29,7 @@ export function createMail(
   const base = { ...services, ...given };
   const office = new PostOffice(base);
   const tidying = new Tidying({ ...base, office });
-  const outgoing = openShelf(join(services.home.root, "outgoing"), services.clock);
+  const outgoing = outgoingShelf(services);
   const parts = { ...base, office, tidying, outgoing, ids: new MailIds(base) };
   const load = async () => (await import("./watching.ts")).watching(parts);
   return {

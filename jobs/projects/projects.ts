@@ -44,7 +44,7 @@ export function createProjects(
     for (const text of lessonsIn(result.text)) notes.propose(project, text, result.label, asker);
   });
   brain.people.on("removed", ({ id }) => register.forget(id));
-  brain.memory.recall.shelves.push((context, topics) => notes.recall(context, topics));
+  brain.memory.recall.lookups.push((context, topics) => notes.recall(context, topics));
   turns.subjects.push(({ address, audience }) => {
     const name = register.boundAt(address)?.name;
     const tools = audience === "group" ? "" : " To work on it, open the projects tools.";

@@ -4,7 +4,7 @@ import type { Call } from "../../core/tool.ts";
 import type { History } from "../history/line.ts";
 import { Citing } from "../recall/citing.ts";
 import { type Turn, TurnRecall } from "../recall/each-turn.ts";
-import { recallOnRequest, type Shelf } from "../recall/on-request.ts";
+import { type Lookup, recallOnRequest } from "../recall/on-request.ts";
 import type { Reader } from "../scope.ts";
 import type { Index } from "../search/item.ts";
 import { memoryArchive } from "./archive.ts";
@@ -38,14 +38,14 @@ export function createMemories(
     forget({ ...parts, forgetting }),
   ];
   const eachTurn = new TurnRecall(parts);
-  const shelves: Shelf[] = [];
+  const lookups: Lookup[] = [];
   const recall = {
-    shelves,
+    lookups,
     forTurn(turn: Turn) {
       given.refreshNotes(turn.context);
       return eachTurn.forTurn(turn);
     },
-    onRequest: (query: string, call: Call) => recallOnRequest({ ...parts, shelves }, query, call),
+    onRequest: (query: string, call: Call) => recallOnRequest({ ...parts, lookups }, query, call),
   };
   return {
     features,

@@ -21,10 +21,10 @@ const SOURCE = { kind: "search of memory", name: "with text from others" };
 const NOTHING = "Nothing found. Try other words, or say that you don't know.";
 
 /** Texts that are read where they lie. It gives only what the run's audience may see. */
-export type Shelf = (context: RunContext, topics: readonly string[]) => Piece[];
+export type Lookup = (context: RunContext, topics: readonly string[]) => Piece[];
 
 export async function recallOnRequest(
-  parts: { index: Index; memories: Memories; fading: Fading; citing: Citing; shelves: Shelf[] },
+  parts: { index: Index; memories: Memories; fading: Fading; citing: Citing; lookups: Lookup[] },
   text: string,
   { run, context, label, said, signal }: Call,
 ): Promise<Success | Failure> {
@@ -63,7 +63,7 @@ export async function recallOnRequest(
       .flatMap((hit) =>
         worthwhile(citing.passage(context.person, hit, topics, PASSAGE_TOKENS), hit.match),
       ),
-    ...(number ? [] : parts.shelves.flatMap((shelf) => shelf(context, topics))),
+    ...(number ? [] : parts.lookups.flatMap((lookUp) => lookUp(context, topics))),
   ].filter((piece) => mayShow(context.address, piece.label));
   if (pieces.length === 0) return { ok: true, output: NOTHING };
   return resultOf([...new Set(pieces.map((piece) => piece.text))].join("\n"), pieces, SOURCE);

@@ -6,7 +6,7 @@ import { MAX_TEXT_BYTES, makeFolder, readBytes, writeAtomically } from "../../co
 import type { Store } from "../../core/store.ts";
 import type { ArchivePart } from "../archive-part.ts";
 import { SHARED } from "../scope.ts";
-import { filesIn, foldersIn } from "./shelf.ts";
+import { filesIn, foldersIn } from "./repertoire.ts";
 
 const path = z.string().regex(/^(?!.*(?:^|\/)[./])[^\\\0]+$/s, "is no path inside a skill");
 const schema = z.object({

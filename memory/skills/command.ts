@@ -8,19 +8,19 @@ import { block, code, literal, paragraphs } from "../../core/markdown.ts";
 import { Problem } from "../../core/problem.ts";
 import { describeLimit, toolsNamed } from "../../core/tool-limits.ts";
 import { shorten } from "../../core/words.ts";
-import { type Shelf, type Skill, skipped } from "./shelf.ts";
+import { type Repertoire, type Skill, skipped } from "./repertoire.ts";
 
 const REMOVED = ".removed";
 const USAGE =
   'I use a skill when your request fits it, or names it. `/skills NAME` shows one, and "turn that into a skill" proposes one.';
 
 export function skillsCommand(
-  parts: Pick<Services, "clock" | "audit" | "catalogue"> & { shelf: Shelf },
+  parts: Pick<Services, "clock" | "audit" | "catalogue"> & { repertoire: Repertoire },
 ): Command {
-  const { clock, audit, catalogue, shelf } = parts;
+  const { clock, audit, catalogue, repertoire } = parts;
 
   function list(): string {
-    const { skills, faults } = shelf.look();
+    const { skills, faults } = repertoire.look();
     const lines = skills.map(
       ({ name, description }) => `- ${code(name)}: ${literal(shorten(description, 160))}`,
     );
@@ -42,8 +42,8 @@ export function skillsCommand(
       throw new Problem("That skill comes with Reeve. One of the same name replaces it.");
     const kept = `${REMOVED}/${folder}-${clock.now()}`;
     try {
-      makeFolder(join(shelf.root, REMOVED));
-      renameSync(join(shelf.root, folder), join(shelf.root, kept));
+      makeFolder(join(repertoire.root, REMOVED));
+      renameSync(join(repertoire.root, folder), join(repertoire.root, kept));
     } catch (error) {
       throw new Problem(explain(error));
     }
@@ -58,8 +58,8 @@ export function skillsCommand(
     run(request) {
       const { argument } = request;
       const removed = /^(?:remove|delete)\s+(.+)/is.exec(argument)?.[1];
-      if (removed) return { markdown: remove(request, shelf.need(removed)) };
-      return { markdown: argument ? show(shelf.need(argument)) : list() };
+      if (removed) return { markdown: remove(request, repertoire.need(removed)) };
+      return { markdown: argument ? show(repertoire.need(argument)) : list() };
     },
   };
 }

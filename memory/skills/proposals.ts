@@ -12,7 +12,7 @@ import { Problem } from "../../core/problem.ts";
 import { defineTool, failure, type Tool } from "../../core/tool.ts";
 import { toolsNamed } from "../../core/tool-limits.ts";
 import { nameSources } from "../memories/views.ts";
-import type { Shelf } from "./shelf.ts";
+import type { Repertoire } from "./repertoire.ts";
 import { readSkill, SKILL_FILE, skillName } from "./skill.ts";
 
 interface Proposal {
@@ -27,11 +27,13 @@ interface Proposal {
 }
 
 export function proposing(
-  parts: Pick<Services, "decisions" | "people" | "notify" | "catalogue"> & { shelf: Shelf },
+  parts: Pick<Services, "decisions" | "people" | "notify" | "catalogue"> & {
+    repertoire: Repertoire;
+  },
 ): Tool {
-  const { decisions, people, notify, catalogue, shelf } = parts;
-  const existing = (name: string) => shelf.look().skills.find((skill) => skill.name === name);
-  const folderFor = (name: string) => join(shelf.root, existing(name)?.folder ?? name);
+  const { decisions, people, notify, catalogue, repertoire } = parts;
+  const existing = (name: string) => repertoire.look().skills.find((skill) => skill.name === name);
+  const folderFor = (name: string) => join(repertoire.root, existing(name)?.folder ?? name);
   const bytesOf = (name: string) => readBytes(join(folderFor(name), SKILL_FILE));
 
   const ask: Asker<Proposal> = decisions.define("skill", (proposal: Proposal, ending) => {

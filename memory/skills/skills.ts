@@ -10,7 +10,7 @@ import { skillArchive } from "./archive.ts";
 import { skillsCommand } from "./command.ts";
 import { matching } from "./matching.ts";
 import { proposing } from "./proposals.ts";
-import { filesIn, Shelf, type Skill, textIn } from "./shelf.ts";
+import { filesIn, Repertoire, type Skill, textIn } from "./repertoire.ts";
 
 const SET = "skills";
 const FILES_NAMED = 30;
@@ -18,7 +18,7 @@ const FILES_NAMED = 30;
 const LEAST_ROOM = 2400;
 
 export function createSkills(services: Services) {
-  const shelf = new Shelf(services);
+  const repertoire = new Repertoire(services);
   const common = {
     set: SET,
     effect: "read",
@@ -32,7 +32,7 @@ export function createSkills(services: Services) {
     description: "List the skills.",
     arguments: z.object({}),
     async prepare() {
-      const skills = shelf.look().skills.filter(({ unlisted }) => !unlisted);
+      const skills = repertoire.look().skills.filter(({ unlisted }) => !unlisted);
       const output = skills.map(lineFor).join("\n");
       return { target: SET, card: "List the skills", perform: async () => ({ ok: true, output }) };
     },
@@ -44,7 +44,7 @@ export function createSkills(services: Services) {
     description: "Load a skill's instructions, or one of its files.",
     arguments: z.object({ name: z.string().max(100), file: z.string().max(300).optional() }),
     async prepare({ name, file }) {
-      const skill = shelf.need(name);
+      const skill = repertoire.need(name);
       const narrows = skill.tools && toolsNamed(skill.tools, services.catalogue()).tools;
       const output = file ? textIn(skill.path, file) : instructionsOf(skill, narrows);
       const receipt = `Used the skill ${code(skill.name)}`;
@@ -57,18 +57,18 @@ export function createSkills(services: Services) {
   });
 
   const feature: Feature = {
-    tools: [list, read, proposing({ ...services, shelf })],
-    commands: [skillsCommand({ ...services, shelf })],
-    start: () => void shelf.look(),
+    tools: [list, read, proposing({ ...services, repertoire })],
+    commands: [skillsCommand({ ...services, repertoire })],
+    start: () => void repertoire.look(),
   };
 
   return {
     feature,
-    archivePart: skillArchive(shelf.root, services.store),
+    archivePart: skillArchive(repertoire.root, services.store),
     /** Lines for the prompt, and the sets to open, for what the requester typed. */
     suggest({ abilities }: RunContext, words: string, room: number) {
       if (room < LEAST_ROOM) return { notes: [], sets: [] };
-      const skills = abilities.includes("shared") ? matching(shelf.look().skills, words) : [];
+      const skills = abilities.includes("shared") ? matching(repertoire.look().skills, words) : [];
       if (skills.length === 0) return { notes: [], sets: /\bskills?\b/i.test(words) ? [SET] : [] };
       const heading = "If one of these skills fits, call skill_read with its name first:";
       return { notes: [heading, ...skills.map(lineFor)], sets: [SET] };

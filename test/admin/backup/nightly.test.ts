@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import nightly, { backUpToShelf } from "../../../admin/backup/backup.ts";
+import nightly, { backUpAndThin } from "../../../admin/backup/backup.ts";
 import { backupState } from "../../../admin/backup/nightly.ts";
 import pushNotes from "../../../admin/backup/notes-remote.ts";
 import copyBackups from "../../../admin/backup/second-place.ts";
@@ -79,7 +79,7 @@ test("the latest days that have a backup are kept, and no other file is touched"
     "backups/.reeve-2026-01-01T030000Z.tar.gz.unfinished": "",
   });
   for (const later of [0, DAY, 40 * DAY, 40 * DAY + HOUR])
-    await backUpToShelf(orderFor(home.root, { now: NOW + later, keep: 2 }));
+    await backUpAndThin(orderFor(home.root, { now: NOW + later, keep: 2 }));
   expect(readdirSync(home.backups)).toEqual([
     "mine.tar.gz",
     "reeve-2026-03-03T090000Z.tar.gz",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { checkChannel } from "../../../adapters/adapters.ts";
-import { nameFor } from "../../../admin/backup/shelf.ts";
+import { nameFor } from "../../../admin/backup/folder.ts";
 import { examine } from "../../../admin/doctor/doctor.ts";
 import { DAY, HOUR, systemClock } from "../../../core/clock.ts";
 import { digestOf } from "../../../core/digest.ts";

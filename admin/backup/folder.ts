@@ -5,7 +5,7 @@ import { join } from "node:path";
 export const UNFINISHED = ".unfinished";
 const NAME = /^reeve-(\d{4}-\d\d-\d\d)T(\d\d)(\d\d)(\d\d)Z(\.partial)?\.tar\.gz(\.enc)?$/;
 
-export interface Shelved {
+export interface Listed {
   readonly name: string;
   readonly file: string;
   readonly takenAt: number;
@@ -25,7 +25,7 @@ export function nameFor(now: number, encrypted: boolean, partial = false): strin
 }
 
 /** Newest first. */
-export function listBackups(folder: string): Shelved[] {
+export function listBackups(folder: string): Listed[] {
   const names = existsSync(folder) ? readdirSync(folder).sort().reverse() : [];
   return names.flatMap((name) => {
     const [, day, hour, minute, second, partial, sealed] = NAME.exec(name) ?? [];
@@ -44,7 +44,7 @@ export function listBackups(folder: string): Shelved[] {
  */
 export function thin(folder: string, days: number, spared: readonly string[]): void {
   const dayOf = (name: string) => NAME.exec(name)?.[1];
-  const daysOf = (some: Shelved[]) =>
+  const daysOf = (some: Listed[]) =>
     [...new Set(some.map(({ name }) => dayOf(name)))].slice(0, days);
   const all = listBackups(folder);
   const kept = [...daysOf(all), ...daysOf(all.filter(({ partial }) => !partial))];

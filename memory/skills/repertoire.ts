@@ -31,7 +31,7 @@ export interface Skill extends SkillText {
   readonly folder?: string;
 }
 
-export class Shelf {
+export class Repertoire {
   readonly root: string;
   /** By path. Each turn looks at every skill, so one is read again only if it changed. */
   readonly #loaded = new Map<string, { file: string; stamp: string; skill: Skill }>();
