@@ -43,11 +43,12 @@ export function joinTalk(records: Records) {
   const speaking = new Speaking({ ...asking, ...voice });
   const talk = { ...asking, ...voice, memory, transcripts, recording, speaking };
 
-  const courier = new Courier({ ...talk, detours: new Detours(talk), doubts: new Doubts(talk) });
-  const watch = new ChannelWatch(talk);
   const strangers = new Strangers(talk);
-  const heldMail = new HeldMail({ ...talk, strangers });
   const groups = new Groups({ ...talk, strangers });
+  const doubts = new Doubts({ ...talk, groups });
+  const courier = new Courier({ ...talk, detours: new Detours(talk), doubts });
+  const watch = new ChannelWatch(talk);
+  const heldMail = new HeldMail({ ...talk, strangers });
   const entry = { heldMail, groups, groupLines: new GroupLines(talk), hearing: new Hearing(talk) };
   const door = new Door({ ...talk, ...entry, strangers });
   const toolbox: Toolbox = new Toolbox([

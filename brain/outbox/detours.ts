@@ -1,10 +1,12 @@
 /**
  * A card or notice that cannot get through is copied to its reader's next chat. Only a message with
  * a `reader` ever is, so a reply, or anything sent to a place that someone named, stays where it is.
+ * A chat that is unlinked is a stranger's, so all that waits for it moves.
  */
 import { addressKey, isBuiltIn, WEB } from "../../core/channel.ts";
 import type { Store } from "../../core/store.ts";
 import type { Channels } from "../inbox/channels.ts";
+import type { Identity, People } from "../trust/people.ts";
 import type { Post } from "./letter.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Reach } from "./reach.ts";
@@ -18,8 +20,16 @@ interface Row {
 
 export class Detours {
   constructor(
-    private readonly parts: { store: Store; outbox: Outbox; reach: Reach; channels: Channels },
-  ) {}
+    private readonly parts: {
+      store: Store;
+      outbox: Outbox;
+      reach: Reach;
+      channels: Channels;
+      people: People;
+    },
+  ) {
+    parts.people.on("unlinked", (person, identity) => this.#moveOut(person.id, identity));
+  }
 
   /** Looks past the head of the lane too, since a reply that is stuck holds up all behind it. */
   around(lane: string, only?: Post["kind"]): void {
@@ -31,6 +41,20 @@ export class Detours {
       only ?? null,
     );
     for (const row of stranded) this.#copy(row);
+  }
+
+  #moveOut(person: string, { channel, chat }: Identity): void {
+    const { store, reach } = this.parts;
+    const waiting = store.all<Row>(
+      `UPDATE outbox SET state = 'dropped'
+       WHERE state IN ('held', 'pending') AND lane ->> 0 = ? AND lane ->> 1 = ?
+       AND kind NOT IN ('preview', 'seal', 'retract') RETURNING id, letter`,
+      channel,
+      chat,
+    );
+    for (const { letter } of waiting.sort((one, other) => one.id - other.id)) {
+      reach.notify(person, { ...(JSON.parse(letter) as Post), answers: undefined });
+    }
   }
 
   #copy({ id, original, reader, letter }: Row): void {
