@@ -145,12 +145,11 @@ export class SearchIndex implements Index {
 
   #excepted({ except }: Query, shelves: readonly Shelf[]): Set<number> {
     if (!except) return new Set();
-    // A thread's ids rise with time, so only its end is read, however long it has grown.
-    const sql = `SELECT json_group_array(id) FROM search_items
-      WHERE shelf = ? AND thread = ? AND id > coalesce(
-      (SELECT id FROM search_items WHERE shelf = ? AND thread = ? AND +at < ? ORDER BY id DESC LIMIT 1), 0)`;
+    // By time, so that only the end of a thread is read, however long it has grown.
+    const sql = `SELECT json_group_array(id) FROM search_items INDEXED BY search_items_by_time
+      WHERE shelf = ? AND at >= ? AND thread = ?`;
     const lists = shelves.map(({ id }) =>
-      this.#store.array<number>(sql, id, except.thread, id, except.thread, except.since),
+      this.#store.array<number>(sql, id, except.since, except.thread),
     );
     return new Set(lists.flat());
   }

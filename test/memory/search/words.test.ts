@@ -145,3 +145,13 @@ describe("keyword search", () => {
     expect([words("drive"), index.keys("memory", "shared")]).toEqual([[], ["car"]]);
   });
 });
+
+it("leaves out the end of a thread on request, also after an old line was indexed anew", () => {
+  const { put, words } = openIndex();
+  const say = (text, at) => put(text, { kind: "message", key: `${at}`, thread: "talk", at });
+  const earlier = () => words("heron", { except: { thread: "talk", since: 100 } });
+  for (const at of [10, 200, 300]) say(`heron at ${at}`, at);
+  expect(earlier()).toEqual(["heron at 10"]);
+  say("heron, mended", 10);
+  expect(earlier()).toEqual(["heron, mended"]);
+});
