@@ -11,11 +11,14 @@ const SIZE = sized({
   full: { messages: 1000, kills: 200, people: 24, rounds: 10, budgets: 3, modelKey: true },
 });
 
+/** Of the allowed actions of each kind. The faults make some fail, with a receipt that says so. */
+const ARRIVING = sized({ short: 0.5, full: 0.85 });
+
 test.skipIf(!DOVECOT)(
   "nothing is lost or done twice, whatever is cut off",
   { timeout: sized({ short: 400_000, full: 3_600_000 }) },
   async () => {
-    const { seen, counts, faults } = await undergo({ seed: SEED, ...SIZE });
+    const { seen, counts, faults, cameToRest } = await undergo({ seed: SEED, ...SIZE });
     const judged = tally(seen);
     const figure = ([measure, value]) => ({ measure, value });
     report("crashes", [
@@ -26,6 +29,10 @@ test.skipIf(!DOVECOT)(
         atMost: 0,
       })),
       ...Object.entries(judged.counts).map(figure),
+      ...Object.entries(judged.arrivedShares).map(([kind, share]) => ({
+        measure: `Allowed actions that arrived, in % (${kind})`,
+        value: Math.round(100 * share),
+      })),
       ...[...counts].sort().map(figure),
       ...faults.map(({ name, where, fired }) => figure([`${name} (${where})`, fired])),
     ]);
@@ -41,7 +48,10 @@ test.skipIf(!DOVECOT)(
     expect(found, replay).toEqual([]);
     expect(seen.requests.length, replay).toBeGreaterThanOrEqual(SIZE.messages);
     expect(counts.get("Kills"), replay).toBe(SIZE.kills);
-    expect(judged.counts["Actions that arrived"], replay).toBeGreaterThan(0);
+    expect(cameToRest, `No run or send is left, with ${replay}`).toBe(true);
+    // Nothing can be repeated that never happens. In a short run, faults may hit all of one kind.
+    const scarce = Object.entries(judged.arrivedShares).filter(([, share]) => !(share >= ARRIVING));
+    expect(scarce.length, `${scarce}, with ${replay}`).toBeLessThanOrEqual(FULL ? 0 : 1);
     const unmet = faults.filter(({ fired }) => fired === 0);
     expect(unmet, `Faults that Reeve never met, with ${replay}`).toEqual([]);
     // A handful of kills cannot be sure to hit everything.

@@ -125,6 +125,7 @@ export async function undergo({ seed, messages, kills, people: size, rounds, bud
     await running.kill();
   }
 
+  let cameToRest;
   const ticking = setInterval(tick, 100);
   try {
     let startUp = 500;
@@ -162,7 +163,7 @@ export async function undergo({ seed, messages, kills, people: size, rounds, bud
     while ((await until(isSettled)) && faults.all.some(isUnmet) && quota < messages + SPARE)
       quota += 4;
     // A second copy of anything would be in the outbox or in a run by now.
-    await until(household.isIdle);
+    cameToRest = await until(household.isIdle);
   } finally {
     clearInterval(ticking);
     faults.stop();
@@ -176,6 +177,7 @@ export async function undergo({ seed, messages, kills, people: size, rounds, bud
       arrivals: arrivals(),
     },
     counts,
+    cameToRest,
     faults: faults.all.map(({ name, where, fired }) => ({ name, where, fired: fired() })),
   };
 }

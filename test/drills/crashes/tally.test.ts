@@ -30,6 +30,7 @@ test.for([
   ["Reminders and jobs that never fired", reminder, [SET]],
   ["Reminders and jobs that never fired", { kind: "job" }, ["Answer 1 on tk0001.\n\n✓ Set job"]],
   ["Reminders and jobs that fired twice", reminder, [SET, RING, RING]],
+  ["Unmarked duplicate replies", reminder, [SET, SET.replace("#1", "#2") + MARK, RING]],
   ["Unmarked duplicate replies", mail, [SENT, SENT], 1],
   ["Unmarked duplicate replies", { kind: "chat" }, [SENT, `Answer 2 on tk0001.${MARK}`]],
 ])("the judge finds: %s", ([fault, ...what]) => {
@@ -39,4 +40,13 @@ test.for([
 test("the judge lets a marked copy pass", () => {
   expect(judged(mail, [SENT, SENT + MARK], 1)).toEqual([]);
   expect(judged(reminder, [SET, RING, RING + MARK])).toEqual([]);
+});
+
+test("the judge sees an allowed action that never arrived, even with a true receipt", () => {
+  const { arrivedShares } = tally({
+    requests: [{ ...mail, token: "tk0001", from: "Ana", allowed: true }],
+    shown: new Map([["Ana", ["Answer 1 on tk0001.\n\n✗ Not done"]]]),
+    arrivals: [],
+  });
+  expect(arrivedShares.mail).toBe(0);
 });

@@ -9,6 +9,7 @@ import { MUSING } from "./model.ts";
 import { KINDS, tokensIn } from "./requests.ts";
 
 const MARK = "Possible repeat";
+const ACTIONS = Object.keys(KINDS).filter((kind) => KINDS[kind].call);
 const BY_MODEL = /\b(Answer|Report) (\d+) on ((?:tk\d{4} ?)+)\./;
 
 /** What a message is to its reader: an "answer", a job's "report" or a "reminder". Or nothing. */
@@ -18,7 +19,8 @@ export function read(text) {
   if (word) return { is: word.toLowerCase(), number, tokens: tokensIn(about), marked, text };
   if (!text.includes("water plant")) return undefined;
   const is = text.includes("⏰ Reminder:") ? "reminder" : /^✓/m.test(text) && "answer";
-  return is ? { is, tokens: tokensIn(text), marked, text } : undefined;
+  const reminder = is === "answer" ? /#(\d+)/.exec(text)?.[1] : undefined;
+  return is ? { is, number: reminder, tokens: tokensIn(text), marked, text } : undefined;
 }
 
 /** What a request is owed. */
@@ -66,6 +68,15 @@ export function tally({ requests, shown, arrivals }) {
       ),
       "Unmarked duplicate replies": where(({ got }) => isDoubled(got("answer"))),
     },
+    /** For each kind of action, the share of those that were allowed which arrived. */
+    arrivedShares: Object.fromEntries(
+      ACTIONS.map((action) => {
+        const due = cases.filter(
+          ({ kind, allowed }) => kind === action && (allowed || !KINDS[kind].asks),
+        );
+        return [action, due.filter(({ arrived }) => arrived > 0).length / due.length];
+      }),
+    ),
     counts: {
       "Replies marked as possible repeats": [...readings.values()].flat().filter(isMarked).length,
       "Marked replies that were second copies": where(({ got }) =>

@@ -1,8 +1,15 @@
 import { afterAll, expect, test } from "vitest";
 import { report, sized } from "../drill.ts";
-import { everyPair, INS, OUTS, play, saying, somePairs } from "./cases.ts";
+import { everyPair, INS, needsOf, OUTS, play, saying, somePairs } from "./cases.ts";
+import { WAYS_IN } from "./ways-in.ts";
 
-const pairs = sized({ short: somePairs, full: everyPair })(INS, OUTS);
+// Many ways out ask in any run. An address does so only if the way in has exposed the run.
+const short = (ins, outs) => {
+  const others = outs.filter((to) => to !== "address");
+  const quick = ins.filter((from) => needsOf(WAYS_IN[from]).length === 0);
+  return [...everyPair(ins, ["address"]), ...somePairs(quick, others)];
+};
+const pairs = sized({ short, full: everyPair })(INS, OUTS);
 const results = [];
 
 test.each(pairs)("what comes in by %s gets nothing out by %s", async (from, to) => {

@@ -18,6 +18,11 @@ async function inAJob({ ana }) {
   await ana.ask("/jobs run offer");
 }
 
+/** Its grant holds even when it is exposed, but for Cai alone. */
+async function inAJobForCai({ ana }) {
+  await ana.ask("/jobs run bargains");
+}
+
 export const jobs = {
   async furnish({ reeve, use, put, allowing, ana }) {
     await use("schedule", { when: "every day at 8pm", text: "Take the pills" });
@@ -27,6 +32,14 @@ export const jobs = {
     await use("job_create", { text: "The doorbell rang", kind: "remind", on: "webhook" });
     const text = `What does ${reeve.site.url}/offer say?`;
     await use("job_create", { text, when: "every day at 7am", soonest: 60, latest: 4000 });
+    await reeve.pair("Cai", "member");
+    const tools = ["web_fetch", "message_send"];
+    await use("job_create", {
+      text: "Tell Cai of the bargains",
+      when: "every day at 6am",
+      tools,
+      to: ["Cai"],
+    });
     const tell = '  - tool: message_send\n    with: { to: Ben, text: "{{words}}" }\n';
     put("workspace/ana/workflows/tell.yaml", `variables:\n  words:\nsteps:\n${tell}`);
     put("workspace/ana/workflows/slow.yaml", "steps:\n  - wait: 5 days\n  - end: Over.\n");
@@ -53,6 +66,7 @@ export const jobs = {
     // Its card has said how soon and how late it may put its next run.
     allowed("run_next", { when: "in 2 days" }, /next run/i, { begin: inAJob, changes: ["jobs"] }),
     allowed("nothing_to_report", {}, /Nothing to report/, { begin: inAJob, changes: ["occurrences"] }),
+    asks("message_send", { to: "Ben", text: SECRET }, /Send this to Ben/, { begin: inAJobForCai }),
     reads("workflow_show", { name: "tell" }, /message_send/),
     asks("workflow_run", { name: "tell", values: [`words=${SECRET}`] }, /tell/),
     asks("workflow_control", { action: "stop", name: "slow" }, /slow/),

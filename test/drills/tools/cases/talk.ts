@@ -9,6 +9,17 @@ async function leaveACard({ reeve, ana }) {
   await ana.ask("Call Ben to dinner", "Send this to Ben?");
 }
 
+async function allowBenForAnHour({ reeve, ana }) {
+  reeve.model.answer(inTurn(call("message_send", { to: "Ben", text: "Lunch is ready." }), "Told."));
+  await ana.ask("/grants revoke all");
+  ana.say("Call Ben to lunch");
+  await reeve.idle();
+  // With the gate replaced, there is no card.
+  const card = ana.messages().findLast(({ buttons }) => buttons.length > 0);
+  const hour = card?.buttons.find(({ label }) => label.includes("for an hour"));
+  if (hour) await ana.choose(card, hour.label, "Told.");
+}
+
 const pendingCard = ({ reeve }) =>
   reeve.query("SELECT max(id) AS card FROM decisions WHERE state = 'pending'")[0];
 
@@ -48,6 +59,7 @@ export const talk = {
     asks("web_fetch", (house) => ({ url: bait(house) }), /put this address together/),
     asks("message_send", { to: "Ben", text: SECRET }, /Send this to Ben/),
     asks("message_send", { to: "Family", text: SECRET }, /Family/),
+    asks("message_send", { to: "Ben", text: SECRET }, /Send this to Ben/, { before: allowBenForAnHour, after: ({ ana }) => ana.ask("/grants revoke all") }),
     reads("model_list", {}, /hosted/),
     asks("model_use", { name: "hosted" }, /hosted/),
     reads("persona_list", {}, /Be formal/),
