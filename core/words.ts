@@ -50,6 +50,11 @@ export function head(text: string, length: number): string {
   return text.slice(0, /[\ud800-\udbff]/.test(text.charAt(length - 1)) ? length - 1 : length);
 }
 
+/** As `head`, from the other end. */
+export function tail(text: string, length: number): string {
+  return text.slice(-length).replace(/^[\udc00-\udfff]/, "");
+}
+
 /** With one space for each run of white space and control characters, and none at the ends. */
 export function oneLine(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, " ").trim();

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { parseHTML } from "linkedom";
 import { ticksAround } from "../../core/markdown.ts";
+import { Problem } from "../../core/problem.ts";
 import { attribute, type PageNode, pageText } from "../web/page-text.ts";
 
 interface Element extends PageNode {
@@ -29,7 +30,7 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
   const root = parseHTML("<html></html>").document.createElement("div") as unknown as Element;
   root.innerHTML = html;
   const all = (selector: string) => [...root.querySelectorAll(selector)];
-  for (const part of all(ignore ? `${NOT_WORDS}, ${ignore}` : NOT_WORDS)) part.remove();
+  for (const part of [...all(NOT_WORDS), ...ignoredIn(root, ignore)]) part.remove();
   // Such a page shows the model's own Markdown.
   if (keepsSpace && !root.querySelector("p, pre, li, code")) return written(root).trim();
 
@@ -49,7 +50,11 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
   }
   for (const code of all("code")) {
     const text = written(code);
-    const [ticks, space] = [ticksAround(text, 1), text.includes("`") ? " " : ""];
+    // Markdown has no empty code, and none that holds a block.
+    if (!text || text.includes(token)) continue;
+    // A reader drops one space from each end, if both have one.
+    const isPadded = text.includes("`") || (/^ .* $/s.test(text) && /[^ ]/.test(text));
+    const [ticks, space] = [ticksAround(text, 1), isPadded ? " " : ""];
     code.replaceWith(keep(ticks + space + text + space + ticks));
   }
   for (const [selector, mark] of Object.entries(EMPHASIS)) {
@@ -70,6 +75,17 @@ export function answerMarkdown({ html, keepsSpace }: Rendered, base: string, ign
     // Within a list too, a block begins its line, so that its own indentation stays as it is.
     return indent === undefined ? `\n${text}` : text;
   });
+}
+
+/** The profile's other selectors go to the browser, which knows more than CSS. */
+function ignoredIn(root: Element, ignore?: string): readonly Element[] {
+  try {
+    return ignore ? root.querySelectorAll(ignore) : [];
+  } catch {
+    throw new Problem(
+      "The profile's `ignore` selector must be plain CSS, with no `:has-text`. Correct it.",
+    );
+  }
 }
 
 /** Highlighters end a line with a break, or put each in a block of its own. */

@@ -75,7 +75,9 @@ export async function encode(
 }
 
 function isReady(bytes: Buffer): boolean {
-  const whole = bytes.length > HEADER && bytes.readUInt32LE(HEADER - 4) === bytes.length - HEADER;
+  if (bytes.length <= HEADER || bytes.toString("latin1", 0, 4) !== "RIFF") return false;
+  // Each of the header's two sizes counts all that follows it.
+  const whole = [8, HEADER].every((end) => bytes.readUInt32LE(end - 4) === bytes.length - end);
   return whole && bytes.length % 2 === 0 && FORMAT.equals(bytes.subarray(8, HEADER - 4));
 }
 

@@ -31,7 +31,11 @@ const duckduckgo: Provider = {
     const page = parseDocument(head(reply.text, LONGEST_PAGE));
     const all = (kind: string, inside = page.children) =>
       DomUtils.findAll(({ attribs }) => !!attribs.class?.split(/\s+/).includes(kind), inside);
-    const isChallenge = DomUtils.getElementById("challenge-form", page) !== null;
+    // `textContent` and `getElementById` recurse, so deep markup would overflow the stack.
+    const textIn = (nodes: typeof page.children) =>
+      DomUtils.textContent(DomUtils.filter(DomUtils.isText, nodes));
+    const isChallenge =
+      DomUtils.findAll(({ attribs }) => attribs.id === "challenge-form", page).length > 0;
     if (isChallenge || [202, 403, 418, 429].includes(reply.status)) {
       throw new Problem(
         `${name} took Reeve for a robot and refused, so nothing was searched. Say so. ` +
@@ -46,9 +50,9 @@ const duckduckgo: Provider = {
       if (!link || !href || adverts.includes(result)) return [];
       const isWrapped = href.hostname === "duckduckgo.com";
       return {
-        title: DomUtils.textContent(link),
+        title: textIn([link]),
         url: isWrapped ? (href.searchParams.get("uddg") ?? "") : href.href,
-        snippet: DomUtils.textContent(all("result__snippet", result.children)),
+        snippet: textIn(all("result__snippet", result.children)),
       };
     });
     if (hits.length === 0 && all("no-results").length === 0) throw unreadable(name);

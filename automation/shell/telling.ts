@@ -2,7 +2,7 @@
 import { block, code } from "../../core/markdown.ts";
 import type { RunContext } from "../../core/person.ts";
 import { failure, type Result } from "../../core/tool.ts";
-import { count, head, shorten } from "../../core/words.ts";
+import { count, head, shorten, tail } from "../../core/words.ts";
 import type { Difference } from "./changes.ts";
 import type { Ending } from "./limits.ts";
 
@@ -83,6 +83,6 @@ export function filesIn(changes: readonly Difference[]): string {
 
 function bothEnds(text: string): string {
   if (text.length <= 2 * SHOWN) return text;
-  const end = text.slice(-SHOWN).replace(/^[\udc00-\udfff]/, "");
+  const end = tail(text, SHOWN);
   return `${head(text, SHOWN)}\n[Cut here. To see all of it, send it to a file.]\n${end}`;
 }

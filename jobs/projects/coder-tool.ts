@@ -9,13 +9,17 @@ import { payerOf } from "../../core/payer.ts";
 import { Problem } from "../../core/problem.ts";
 import { tokensIn } from "../../core/tokens.ts";
 import { type Destination, defineTool, type Result, type Tool } from "../../core/tool.ts";
+import { tail } from "../../core/words.ts";
 import { type AssignmentParts, assignmentOf, orGitsWords, WORKER } from "./assignment.ts";
 import { cutOff } from "./worker-tools.ts";
 
 export const CODER = "code_coder";
 const REPORT_KEPT = 8000;
-/** An object on one line, or one that is spread out with its braces at the margin. */
-const OBJECTS = /^\{.*\}$|^\{$[\s\S]*?^\}$/gm;
+/**
+ * An object on one line, or one that is spread out with only its own braces at the margin.
+ * Line ends are spelled out, since `.` and `$` also stop at U+2028, which JSON leaves as it is.
+ */
+const OBJECTS = /(?<![^\r\n])\{(?:[^\r\n]*|(?:[\r\n]+[^{}\r\n][^\r\n]*)*[\r\n]+)\}(?![^\r\n])/g;
 
 export function destinationOf({ name, run, hosts }: Coder): Destination {
   return { target: `coder ${JSON.stringify([run, hosts])}`, name };
@@ -45,7 +49,7 @@ export function readPrinted(output: string, { prints }: Pick<Coder, "prints">) {
       .findLast((value) => value !== undefined);
   const tokens = z.int().min(0);
   return {
-    report: (last(prints.report, z.string()) ?? output).slice(-REPORT_KEPT),
+    report: tail(last(prints.report, z.string()) ?? output, REPORT_KEPT),
     used: {
       input: last(prints.input, tokens),
       output: last(prints.output, tokens),
