@@ -13,7 +13,7 @@ const MARKED = /\[\[[^[\]]{0,200}\]\]/;
 const LIKELY =
   /\[(?:(?:your|my|their|recipient|sender|insert|add|enter|fill|specify|choose)\b[^[\]\n]{0,100}|[\w' ]{0,30}\b(?:name|date|time|number|address|amount|details|here|placeholder|todo|tbd))\](?!\()/i;
 const BLANK = new RegExp(`${MARKED.source}|${LIKELY.source}`, "gi");
-const HEADER = /^(to|cc|bcc|subject):(.*)\n?/i;
+const HEADER = /^(to|cc|bcc|subject):(.*)\r?\n?/i;
 
 const LEAVE_OUT = "Leave it out";
 const KEEP = "Keep it as written";

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import addressparser from "nodemailer/lib/addressparser/index.js";
 import { expect, test } from "vitest";
+import { amend } from "../../../automation/mail/amending.ts";
 import { readAddresses } from "../../../automation/mail/letter.ts";
 import { always, outcomeOf } from "./property.ts";
 import { damaged, oneOf, soup, word, words } from "./texts.ts";
@@ -72,4 +73,26 @@ test(
     expect(readAddresses(header)).toEqual(value);
     expect(addressparser(header)).toEqual(value.map((address) => ({ address, name: "" })));
   }),
+);
+
+const DRAFT = { to: ["ben@example.com"], cc: [], bcc: [], subject: "Hi", text: "Hello", files: [] };
+
+test(
+  "a person's edit changes the lines that it begins with, and the rest is the text",
+  always(
+    fc.shuffledSubarray(["To", "cc", "BCC"]),
+    fc.array(recipient, { minLength: 3, maxLength: 3 }),
+    words,
+    oneOf("\n", "\r\n"),
+    (names, people, body, lineEnd) => {
+      const text = `Dear ${body}${lineEnd}Bcc: eve@example.net`;
+      const lines = names.map((name, at) => `${name}: ${people[at].written.replace(/\s/g, " ")}`);
+      const meant = names.map((name, at) => [name.toLowerCase(), [people[at].meant]]);
+      expect(amend(DRAFT, [[...lines, text].join(lineEnd)])).toEqual({
+        ...DRAFT,
+        ...Object.fromEntries(meant),
+        text,
+      });
+    },
+  ),
 );
