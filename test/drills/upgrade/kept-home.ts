@@ -23,9 +23,10 @@ export const readKept = (name, file) => readFileSync(join(HOMES, name, file), "u
 
 export const promisesOf = (name) => JSON.parse(readKept(name, "home.json"));
 
-export function portsOf({ telegram, model, site, search }, more) {
-  const servers = Object.entries({ telegram, model, site, search, ...more });
-  return Object.fromEntries(servers.map(([key, { url }]) => [key, new URL(url).port]));
+export function portsOf({ telegram, discord, slack, model, site, search }, more) {
+  const servers = Object.entries({ telegram, discord, slack, model, site, search, ...more });
+  const running = servers.filter(([, server]) => server);
+  return Object.fromEntries(running.map(([key, { url }]) => [key, new URL(url).port]));
 }
 
 /** What a person sent, from its entry under `uploads` in `home.json`. */

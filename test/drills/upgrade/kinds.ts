@@ -1,7 +1,9 @@
 /** The kinds and states of row that the kept homes must have between them. */
 import { vi } from "vitest";
+import { CHANNEL_NAMES } from "../../../adapters/adapters.ts";
 import { Decisions } from "../../../brain/decisions/decisions.ts";
 import { WAITS } from "../../../brain/run/runs.ts";
+import { TERMINAL, WEB } from "../../../core/channel.ts";
 import { Due } from "../../../core/due.ts";
 import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { KINDS } from "../../../memory/memories/memories.ts";
@@ -18,6 +20,9 @@ export async function wantedKinds() {
     "kind FROM due": times,
     "waiting_for FROM runs": Object.keys(WAITS),
     "kind FROM memories": KINDS,
+    "channel FROM identities": [...CHANNEL_NAMES, TERMINAL, WEB],
+    // Telegram keeps track by itself of what has been fetched.
+    "channel FROM cursors": CHANNEL_NAMES.filter((name) => name !== "telegram"),
     // The source has the rest only as types, so a new one must be added here.
     "state FROM runs": each("queued running waiting done failed cancelled"),
     "detail ->> 'kind' FROM steps": each("said quote note answer summary call"),

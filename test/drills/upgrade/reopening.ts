@@ -8,11 +8,17 @@ import { startReeve } from "../../../fixtures/running-reeve.ts";
 import { startSpeech } from "../../../fixtures/speech.ts";
 import { shownIn } from "../../../fixtures/world.ts";
 import { fileFor, portsOf, promisesOf, unpack } from "./kept-home.ts";
+import { PLATFORMS, refill, takeSeats } from "./platforms.ts";
 
 const LATER_ID = 1_000_000_000;
 
 const withAll = (texts, pieces) =>
   texts.filter((text) => pieces.every((piece) => text.includes(piece))).length;
+
+async function channelsUp(reeve) {
+  const { channels } = await reeve.operations().report();
+  return channels.filter(({ state }) => state === "up").map(({ channel }) => channel);
+}
 
 /** Starts Reeve on the kept home. What has no stand-in here is a server that hangs up. */
 export async function reopen(name) {
@@ -20,13 +26,13 @@ export async function reopen(name) {
   const gone = await serve((request) => request.socket.destroy());
   gone.server.on("connection", (socket) => socket.destroy());
   onTestFinished(() => Promise.all([embedder.close(), gone.close()]));
-  const reeve = await startReeve();
+  const { now, accounts, uploads, chats } = promisesOf(name);
+  const reeve = await startReeve({ channels: chats && PLATFORMS });
+  const users = chats ? takeSeats(reeve) : {};
   const { telegram, model } = reeve;
   const speech = await startSpeech();
   const ports = portsOf(reeve, { embedder, speech, gone });
-  const { now, accounts, uploads } = promisesOf(name);
   for (const upload of uploads) telegram.holdFile(fileFor(upload, speech));
-  const users = {};
   for (const [name, id] of Object.entries(accounts)) {
     users[name] = telegram.user({ id, name, lastId: 10_000 });
   }
@@ -37,11 +43,20 @@ export async function reopen(name) {
     for (const file of readdirSync(reeve.home)) rmSync(join(reeve.home, file), { recursive: true });
     files = unpack(name, reeve.home, ports).files;
     reeve.clock.jump(now);
+    if (chats) refill(reeve, users, chats);
   });
+  // A press is lost if it comes before the connection.
+  if (chats) await expect.poll(() => channelsUp(reeve)).toEqual(expect.arrayContaining(PLATFORMS));
   return { reeve, users, files };
 }
 
-export async function play(reeve, user, { says, presses, waits, sees, times = 1, read }) {
+export async function play(reeve, user, { says, presses, waits, sees, times = 1, read, once }) {
+  if (once) {
+    await reeve.idle();
+    const texts = user.messages().map(({ text }) => text);
+    const notOnce = once.filter((words) => withAll(texts, [words]) !== 1);
+    return expect(notOnce, `${user.name} has ${JSON.stringify(texts)}`).toEqual([]);
+  }
   if (read) {
     const wasRead = () => withAll(reeve.model.requests.map(shownIn), read) > 0;
     return expect.poll(wasRead, { message: `waiting for a prompt with ${read}` }).toBe(true);

@@ -10,6 +10,7 @@ import { startEverything } from "../../../../fixtures/mcp.ts";
 import { startSpeech } from "../../../../fixtures/speech.ts";
 import { keep } from "../kept-home.ts";
 import { listings, openCards } from "./cards.ts";
+import { channels } from "./channels.ts";
 import { halted, restored } from "./halted.ts";
 import { accounts, knowledge, people } from "./household.ts";
 import { killed } from "./killed.ts";
@@ -45,7 +46,7 @@ async function household() {
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const OF_THIS_MACHINE = [process.cwd(), process.execPath, `${homedir()}/`, `@${hostname()}`];
 
-for (const make of [household, halted, restored, killed]) {
+for (const make of [household, halted, restored, killed, channels]) {
   test(`the ${make.name} home is made and kept`, async () => {
     const files = await make();
     const text = JSON.stringify(files);

@@ -48,6 +48,8 @@ export async function startMaking({ config = () => ({}), speech, ...options } = 
     },
     /** By this step of the story, the model has been shown all these words in one prompt. */
     promiseRead: (...read) => void promises.story.push({ read }),
+    /** When all is quiet, each of these words is in one message to the user, old or new, and no more. */
+    promiseOnce: (user, ...once) => void promises.story.push({ who: user.name, once }),
     /** A file with this `text`, or a voice note that `speaks`, which Telegram will still hold. */
     upload(content) {
       const upload = { id: `file-${promises.uploads.length}`, ...content };
@@ -107,9 +109,9 @@ export async function startMaking({ config = () => ({}), speech, ...options } = 
       await backUp(orderFor(reeve.home), file);
       await restoreInto(reeve.home, file);
     },
-    packed() {
+    packed(more?) {
       const ports = portsOf(reeve, { embedder, ...(speech && { speech }) });
-      return pack(reeve.home, ports, { now: reeve.clock.now(), ...promises });
+      return pack(reeve.home, ports, { now: reeve.clock.now(), ...promises, ...more });
     },
   };
 }
