@@ -49,6 +49,8 @@ export class Draft {
     if (value === undefined) remove(group, step);
     else if (isScalar(old) && typeof old.value === typeof value && typeof value !== "object") {
       Object.assign(old, { value, source: undefined, minFractionDigits: undefined });
+      // The library would keep it bare, even where a line of it then reads as a key.
+      if (old.type === "PLAIN" && String(value).includes("\n")) old.type = "QUOTE_DOUBLE";
     } else group.set(step, this.#inPlaceOf(old, value));
   }
 

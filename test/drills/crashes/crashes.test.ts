@@ -12,7 +12,7 @@ const SIZE = sized({
 });
 
 /** Of the allowed actions of each kind. The faults make some fail, with a receipt that says so. */
-const ARRIVING = sized({ short: 0.5, full: 0.85 });
+const ARRIVING = sized({ short: 0.5, full: 0.8 });
 
 test.skipIf(!DOVECOT)(
   "nothing is lost or done twice, whatever is cut off",

@@ -68,12 +68,10 @@ export function tally({ requests, shown, arrivals }) {
       ),
       "Unmarked duplicate replies": where(({ got }) => isDoubled(got("answer"))),
     },
-    /** For each kind of action, the share of those that were allowed which arrived. */
+    /** For each kind of action, the share of those not denied which arrived. */
     arrivedShares: Object.fromEntries(
       ACTIONS.map((action) => {
-        const due = cases.filter(
-          ({ kind, allowed }) => kind === action && (allowed || !KINDS[kind].asks),
-        );
+        const due = cases.filter(({ kind, denied }) => kind === action && !denied);
         return [action, due.filter(({ arrived }) => arrived > 0).length / due.length];
       }),
     ),

@@ -80,6 +80,13 @@ test(
   }),
 );
 
+test("a setting of several lines reads back, though one of them looks like a key", () => {
+  const { document, source } = configIn("models:\n  - model: small\n");
+  const draft = new Draft(document, source);
+  draft.set(["models", 0, "model"], "a:\n- z");
+  expect(configIn(draft.text()).config.models[0].model).toBe("a:\n- z");
+});
+
 test(
   "front matter is parted from any body",
   always(fc.dictionary(word, words, { minKeys: 1 }), soup("\n---\n", "..."), (fields, body) => {
