@@ -2,7 +2,7 @@ import { domainToASCII } from "node:url";
 
 const MAX_LENGTH = 254;
 /** A quoted local part can hold anything, a second address included, so none is accepted. */
-const PLAIN_ADDRESS = /^([^\s\p{C}@<>()[\]\\,;:"]+)@([\p{L}\p{M}\p{N}._-]+)$/u;
+const PLAIN_ADDRESS = /^(?!\.)([^\s\p{C}@<>()[\]\\,;:"]+)@([\p{L}\p{M}\p{N}._-]+)$/u;
 
 /** One spelling for each address. Undefined for anything but a single plain one. */
 export function normalizeAddress(written: string): string | undefined {

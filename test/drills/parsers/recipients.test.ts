@@ -75,6 +75,10 @@ test(
   }),
 );
 
+test("an address that begins with a dot, which nodemailer would drop, is refused", () => {
+  expect(() => readAddresses("ana@example.com, .ben@example.com")).toThrow("must be an address");
+});
+
 const DRAFT = { to: ["ben@example.com"], cc: [], bcc: [], subject: "Hi", text: "Hello", files: [] };
 
 test(
