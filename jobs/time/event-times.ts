@@ -59,12 +59,8 @@ function readPeriod(given: string, present: Present, mayLookBack: boolean): [num
   const [, way = "", amount = ""] = /^(?:(next|coming|last|past) )?(.*)/s.exec(words) ?? [];
   const isCounted = /^(?:coming|past)$/.test(way) && /^[a-z]+$/.test(amount);
   const counted = phraseOf(isCounted ? `1 ${amount}` : amount);
-  if (
-    counted?.span &&
-    Object.keys(counted).length === 1 &&
-    !/ ago$/.test(amount) &&
-    !/^in /i.test(given)
-  ) {
+  const isAgo = / ago$/.test(amount) || Object.values(counted?.span ?? {}).some((part) => part < 0);
+  if (counted?.span && Object.keys(counted).length === 1 && !isAgo && !/^in /i.test(given)) {
     const sign = /last|past/.test(way) ? -1 : 1;
     const { months, days, exact } = counted.span;
     if (months + days > 40_000) throw unclear(given, "a period", PERIODS);

@@ -141,6 +141,15 @@ test(
   }),
 );
 
+test("a period that lies back is not counted backwards twice", async () => {
+  const here = { now: Date.UTC(2026, 0, 1), zone: "UTC" };
+  const outcome = (text) => outcomeOf(() => eventTimes.period(text, here));
+  expect((await outcome("31 days ago\u200b")).value).toEqual((await outcome("31 days ago")).value);
+  expect((await outcome("last 31 days ago\u200b")).value).toEqual(
+    (await outcome("last 31 days ago")).value,
+  );
+});
+
 test(
   "a reminder's time is told from its text, wherever it stands",
   always(
